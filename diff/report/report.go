@@ -1,0 +1,142 @@
+// Package report holds the result of a comparison: the tree of differences, the findings that
+// explain it, and their JSON form.
+package report
+
+import (
+	"io"
+	"iter"
+)
+
+// A Verdict is the answer to whether two inputs are the same.
+type Verdict string
+
+// The verdicts. Only Different is a failure.
+const (
+	Identical Verdict = "identical"
+	Hidden    Verdict = "hidden"  // every difference was excluded or masked
+	Allowed   Verdict = "allowed" // every finding is in the allow file
+	Different Verdict = "different"
+)
+
+// A Report is the result of comparing two inputs. Its strings and diffs are valid UTF-8, but may
+// hold control characters and markup, which a renderer escapes.
+type Report struct {
+	Root        *Node // never nil; without a diff or children if nothing is shown
+	Verdict     Verdict
+	Inputs      [2]Input
+	Findings    []Finding // the most important first
+	Environment []Change  // what differed between the recorded build environments
+	Files       Tally     // the files that the root holds or lists; zero if it is not a container
+	Packages    Tally     // the packages that a root .changes or .buildinfo lists
+	Follows     int       // differences that follow from the findings
+	HiddenCount int       // differences that were excluded or masked
+	TimedOut    bool      // the comparison was cut short, so the tree is partial
+	Stale       []string  // entries of the allow file that matched nothing
+
+	// Storage holds the diffs that did not fit in memory. It may be nil.
+	Storage io.Closer
+}
+
+// Close releases the report's temporary storage. Its diffs cannot be read afterwards.
+func (r *Report) Close() error {
+	if r.Storage == nil {
+		return nil
+	}
+	return r.Storage.Close()
+}
+
+// An Input is one of the two things compared. A directory has no size or hash.
+type Input struct {
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256,omitempty"`
+}
+
+// A Tally counts how many of some things differ.
+type Tally struct {
+	Differing int `json:"differing"`
+	Total     int `json:"total"`
+}
+
+// A Change is a named value on both sides. An absent value is empty.
+type Change struct {
+	Name  string `json:"name"`
+	Left  string `json:"left"`
+	Right string `json:"right"`
+}
+
+// A Node is a file, member or view that differs.
+type Node struct {
+	Source1, Source2 string
+	Comments         []string
+	Diff             *Diff // nil if the node has only comments or children
+	Details          []*Node
+
+	File        bool      // a file or member, not a view of one
+	Causes      []Cause   // of this node's own differences, sorted; not those of its children
+	Consequence bool      // everything in and below this node follows from findings elsewhere
+	Regions     []Region  // a binary's sections, with where each differs
+	Pictures    []Picture // the left and right image, or none
+}
+
+// A Diff is unified-diff hunks without the ---/+++ lines. A line starts with "@@", " ", "-" or
+// "+", or is "\ No newline at end of file".
+type Diff struct {
+	// Text is the hunks, ending in a newline. Read it through ReadAt or a new SectionReader, which
+	// leave it usable by others.
+	Text *io.SectionReader
+	// Dropped is how many further bytes were counted but not kept, as no renderer would show them.
+	Dropped        int64
+	Added, Removed int64 // lines, the dropped ones included
+	Hex            bool  // the lines carry their own offsets
+}
+
+// A Region is a section of a binary, on the right side.
+type Region struct {
+	Name      string     `json:"name"`
+	Size      int64      `json:"size"`
+	Differing [][2]int64 `json:"differing,omitempty"` // start and end in the section, coarsely
+}
+
+// A Picture is an image file.
+type Picture struct {
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+// A Finding is one cause with all the places where it shows.
+type Finding struct {
+	Cause     Cause   `json:"cause"`
+	Title     string  `json:"title"`
+	Fix       string  `json:"fix"`
+	Generator string  `json:"generator,omitempty"` // the tool that wrote the differing text
+	Count     int     `json:"count"`               // of all places
+	Places    []Place `json:"places"`              // the first few
+	Allowed   bool    `json:"allowed,omitempty"`   // the allow file covers every place
+}
+
+// A Place is somewhere that a finding shows.
+type Place struct {
+	Path   []string `json:"path"`             // Source1 of each node from below the root to this one
+	Item   string   `json:"item,omitempty"`   // the row or record within the node, such as a member's name
+	Left   string   `json:"left"`             // the value on each side, if there is a short one
+	Right  string   `json:"right"`            //
+	Detail string   `json:"detail,omitempty"` // otherwise what differs: "21 words differ"
+}
+
+// Walk yields n and every node below it, parents first, each with its Place.Path. The path is
+// valid until the next step.
+func (n *Node) Walk() iter.Seq2[[]string, *Node] {
+	return func(yield func([]string, *Node) bool) { n.walk(nil, yield) }
+}
+
+func (n *Node) walk(path []string, yield func([]string, *Node) bool) bool {
+	if !yield(path, n) {
+		return false
+	}
+	for _, child := range n.Details {
+		if !child.walk(append(path, child.Source1), yield) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,30 @@
+// Package extract recognises a blob's format by its content and takes the blob apart.
+package extract
+
+import "bindiff/internal/part"
+
+// formats is tried in order, so a narrower format stands before a wider one.
+var formats = []part.Format{
+	// Compression.
+
+	// Packages.
+
+	// Archives.
+
+	// Executable code.
+
+	// GPU code.
+
+	// Bytecode.
+
+	// Documents and data.
+
+	// Disk and boot images, some of which have no magic at their start.
+
+	// Debian control files and checksum lists.
+
+	// Structured text.
+}
+
+// Formats returns the table of formats.
+func Formats() []part.Format { return formats }

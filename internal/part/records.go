@@ -1,0 +1,46 @@
+package part
+
+// Records holds the tables of one blob whose records may refer to each other: functions, data,
+// symbols, kernels, methods. The engine keeps only hashes. It pairs tables by Key, and their
+// records by key and then by digest and order; then it compares Refs through that pairing. Only
+// changed records become rows, and each table that has any becomes a node.
+type Records struct {
+	Tables []Table
+}
+
+// A Table is a list of like records, in the order in which they lie in the blob. Its functions are
+// safe for concurrent use.
+type Table struct {
+	Key    string // pairs the table and labels its node: "functions", "symbols", ".rodata"
+	Noun   string // one record, for counts: "function", "kernel"
+	Role   Role   // of the text that no Field covers
+	Advice string // a fix particular to this table
+	// Reordered is the role of equal records in another order: CodeOrder, or Derived. Plain means
+	// Derived.
+	Reordered Role
+	// Separate gives each changed record a node of its own, labelled by Title. Otherwise the rows
+	// of all changed records make one diff.
+	Separate bool
+
+	Len    int
+	Record func(i int) Record
+	// Title is the record's name for people: demangled, or made up if it has none.
+	Title func(i int) string
+	// Rows shows a record. name gives the text for the target of a reference; it is the same on
+	// both sides for targets that are paired. Rows hold no address, so a move changes none.
+	Rows func(i int, name func(Ref) string) Rows
+}
+
+// A Record is one of many like things whose position does not matter.
+type Record struct {
+	Key    string // its name, if it has one
+	Digest uint64 // of its content, with Refs masked and references to imports replaced by names
+	Place  uint64 // its address or index, or a hash of them; equal records with other places moved
+	Refs   []Ref  // what the masked references point at, in order
+}
+
+// A Ref points into a record of the same Records.
+type Ref struct {
+	Table, Index int32
+	Offset       int64
+}
