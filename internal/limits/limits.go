@@ -19,7 +19,7 @@ type Limits struct {
 var Default = Limits{
 	Depth:          50,
 	Members:        4_000_000,
-	DecodedBytes:   128 << 30,
+	DecodedBytes:   64 << 30,
 	DecoderWindow:  1 << 30,
 	LineLength:     8 << 10,
 	TempSpace:      64 << 30,
