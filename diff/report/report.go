@@ -33,6 +33,9 @@ type Report struct {
 	TimedOut    bool      // the comparison was cut short, so the tree is partial
 	Stale       []string  // entries of the allow file that matched nothing
 
+	// Imported marks a report that was read from diffoscope's JSON, which has no findings.
+	Imported bool
+
 	// Storage holds the diffs that did not fit in memory. It may be nil.
 	Storage io.Closer
 }
