@@ -21,12 +21,30 @@ type Table struct {
 	// Separate gives each changed record a node of its own, labelled by Title. Otherwise the rows
 	// of all changed records make one diff.
 	Separate bool
+	// Unit is one row of a Separate record, for "21 words differ". It defaults to "line".
+	Unit string
+	// Command is the diffoscope view that the table stands in for, as in Part.
+	Command string
+
+	// Renames lets records with other keys pair, by content or by what refers to them. Another
+	// view has to show the names.
+	Renames bool
+	// Values marks constants: a reference to one is as good as a reference to an equal one. Their
+	// titles must not depend on where they lie.
+	Values bool
+	// Attached marks records that describe the target of their first Ref, as unwind data does a
+	// function. They pair as their owners do, and a change folds if the owner changed too.
+	Attached bool
+	// Unlisted marks records that only serve as targets of references, and are never shown.
+	Unlisted bool
 
 	Len    int
 	Record func(i int) Record
 	// Title is the record's name for people: demangled, or made up if it has none.
 	Title func(i int) string
-	// Rows shows a record. name gives the text for the target of a reference; it is the same on
+	// Name, if set, is a shorter title for references to the record.
+	Name func(i int) string
+	// Rows shows a record. name gives the text for a reference, with any offset; it is the same on
 	// both sides for targets that are paired. Rows hold no address, so a move changes none.
 	Rows func(i int, name func(Ref) string) Rows
 }
@@ -37,10 +55,14 @@ type Record struct {
 	Digest uint64 // of its content, with Refs masked and references to imports replaced by names
 	Place  uint64 // its address or index, or a hash of them; equal records with other places moved
 	Refs   []Ref  // what the masked references point at, in order
+	Size   int64  // optional: helps to pair changed records that have no name
 }
 
 // A Ref points into a record of the same Records.
 type Ref struct {
 	Table, Index int32
 	Offset       int64
+	// Literal is not zero for a number that only looks like a reference. Two references with the
+	// same Literal are equal, whatever they point at.
+	Literal uint32
 }
