@@ -15,6 +15,7 @@ type View struct {
 	Renamed   map[string]string // left key to right key, for files that were paired by content
 	Head      []byte            // the first bytes of a text file, where it may name its generator
 	Generator string            // the maker that the enclosing blob names
+	Noun      string            // what the view is one of, if it is a record: "function", "GPU kernel"
 	Builds    *Builds           // nil if no build environment was recorded
 }
 
@@ -37,7 +38,19 @@ type Observation struct {
 	Detail      string // what differs, where there are no two short values
 	Advice      string
 	Generator   string
-	Count       int // how many places in the view it stands for; at least 1
+	Count       int    // how many places in the view it stands for; at least 1
+	Noun        string // what Count counts, if not changed rows: "function", "GPU kernel"
+
+	more *evidence // what Findings needs beyond the example; may be nil
+}
+
+// evidence is what an Analyzer gathered about all the places of one kind in a view.
+type evidence struct {
+	members memberSet // the files concerned, if the view is a listing
+	vectors [2]bool   // each side's changed code has wide vector instructions
+	// residue is the text that no rule explained, if there is so little of it that it could all be
+	// kept. What other views prove may explain it yet.
+	residue []excerpt
 }
 
 // Variants of report.Content that the engine observes.

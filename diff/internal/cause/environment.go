@@ -1,0 +1,34 @@
+package cause
+
+import "bindiff/diff/report"
+
+// EnvironmentChanges lists the facts that differ between two recorded builds, in the order of the
+// left one and then of the right one.
+func EnvironmentChanges(builds *Builds) []report.Change {
+	if builds == nil {
+		return nil
+	}
+	var facts []report.Change
+	index := map[string]int{}
+	for side, build := range builds {
+		for _, fact := range build {
+			i, seen := index[fact.Name]
+			if !seen {
+				i, index[fact.Name] = len(facts), len(facts)
+				facts = append(facts, report.Change{Name: printable(fact.Name)})
+			}
+			if side == leftSide {
+				facts[i].Left = printable(fact.Value)
+			} else {
+				facts[i].Right = printable(fact.Value)
+			}
+		}
+	}
+	var changes []report.Change
+	for _, fact := range facts {
+		if fact.Left != fact.Right {
+			changes = append(changes, fact)
+		}
+	}
+	return changes
+}
