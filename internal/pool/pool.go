@@ -24,8 +24,10 @@ type batch struct {
 	task    func(int)
 	n       int64
 	next    atomic.Int64
-	workers sync.WaitGroup
 	failure atomic.Pointer[Panic]
+
+	workers int           // guarded by Pool.mu
+	joined  chan struct{} // set once the caller waits; the last worker closes it and hands over its slot
 }
 
 // A Panic is a task's panic, raised again in the goroutine that started the batch.
@@ -52,8 +54,16 @@ func (p *Pool) Each(n int, task func(i int)) {
 	p.update(func() { p.open = append(p.open, b) })
 	b.run(0)
 	b.drain()
-	p.update(func() { p.open = slices.DeleteFunc(p.open, func(o *batch) bool { return o == b }) })
-	p.Wait(b.workers.Wait)
+	p.update(func() {
+		p.open = slices.DeleteFunc(p.open, func(o *batch) bool { return o == b })
+		if b.workers > 0 {
+			b.joined = make(chan struct{})
+			p.free++
+		}
+	})
+	if b.joined != nil {
+		<-b.joined
+	}
 	if failure := b.failure.Load(); failure != nil {
 		panic(failure)
 	}
@@ -79,13 +89,16 @@ func (p *Pool) update(change func()) {
 			continue
 		}
 		p.free--
-		b.workers.Add(1)
+		b.workers++
 		go func() {
 			b.run(first)
 			b.drain()
 			p.update(func() {
-				p.free++
-				b.workers.Done()
+				if b.workers--; b.workers == 0 && b.joined != nil {
+					close(b.joined)
+				} else {
+					p.free++
+				}
 			})
 		}()
 	}
