@@ -80,6 +80,15 @@ func (b *budget) allows(size int64) bool {
 	return size <= b.share
 }
 
+// allowsWhole is allows and charge for something that is written whole or not at all.
+func (b *budget) allowsWhole(size int64) bool {
+	if !b.allows(size) {
+		return false
+	}
+	b.charge(size)
+	return true
+}
+
 func (b *budget) charge(size int64) { b.costs = append(b.costs, size) }
 
 // lists reports whether n gets a heading.

@@ -1,0 +1,240 @@
+package render
+
+import (
+	"encoding/base64"
+	"io"
+	"iter"
+	"strings"
+
+	"bindiff/diff/report"
+)
+
+// HTML writes the report as one page, which makes no request and reads fully without JavaScript.
+func HTML(w io.Writer, r *report.Report, o Options) error {
+	h := newHTMLReport(r, o)
+	return fit(w, h.pageLimit, h.write)
+}
+
+type htmlReport struct {
+	report    *report.Report
+	options   Options
+	root      *outline
+	pageLimit int64
+	sizeCap   displayCap // the one behind pageLimit
+	paged     bool       // what does not fit goes to other files
+
+	out       *output
+	budget    *budget
+	overflows []overflow
+
+	reader lineReader
+	maker  rowMaker
+	rows   htmlRows
+}
+
+func newHTMLReport(r *report.Report, o Options) *htmlReport {
+	h := &htmlReport{report: r, options: o, root: newOutline(r.Root), pageLimit: o.MaxPageSize, sizeCap: pageSizeCap}
+	h.limitPage(o.MaxReportSize)
+	return h
+}
+
+// limitPage lowers the page's limit to its part of MaxReportSize.
+func (h *htmlReport) limitPage(size int64) {
+	if size > 0 && (h.pageLimit == 0 || size <= h.pageLimit) {
+		h.pageLimit, h.sizeCap = size, reportSizeCap
+	}
+}
+
+func (h *htmlReport) write(out *output, b *budget) {
+	h.out, h.budget, h.overflows = out, b, nil
+	frame := page{title: headline(h.report), style: reportStyle(), script: reportScript(), loadsScripts: h.paged, css: h.options.CSS}
+	frame.open(out)
+	h.summary()
+	if root := h.root; root.Diff != nil || len(root.Details)+len(root.Comments) > 0 {
+		out.print(`<div class="layout">`, "\n")
+		h.sidebar()
+		out.print("<main>\n", toolbar)
+		if b.filesOnly {
+			out.print(`<p class="cut">Max `, h.sizeCap.name, " reached; only the differing files are listed. Raise it with ", h.sizeCap.flag, ".</p>\n")
+		}
+		h.node(root, false)
+		out.print(`<p id="no-match" hidden>Nothing matches the filter.</p>`, "\n</main>\n</div>\n")
+	}
+	frame.close(out)
+}
+
+// The script shows the controls, which do nothing without it.
+const toolbar = `<div class="bar" data-script hidden><div id="path" role="navigation" aria-label="Current node"></div><div class="tools">
+<span class="group"><button id="previous" title="Previous change (k)" aria-label="Previous change">↑</button><button id="next" title="Next change (j)" aria-label="Next change">↓</button></span>
+<span class="group"><button id="split" title="Switch view (v)">Split</button><button id="unified" title="Switch view (v)">Unified</button></span>
+<button id="context" aria-pressed="false" title="Show all context (x)">Context</button>
+<button id="consequences" aria-pressed="false" title="Expand the differences that follow from others (c)">Consequences</button>
+</div></div>
+`
+
+func (h *htmlReport) sidebar() {
+	h.out.print(`<nav aria-label="Differences"><div class="filters" data-script hidden>`,
+		`<input id="filter-path" type="search" placeholder="Filter by path" aria-label="Filter by path">`,
+		`<select id="filter-cause" aria-label="Filter by cause"><option value="">All causes</option>`)
+	for _, cause := range causesOf(h.report) {
+		h.out.print("<option>", escaped(string(cause)), "</option>")
+	}
+	h.out.print("</select></div>\n")
+	if !h.budget.filesOnly {
+		h.out.print(`<details id="contents" open><summary>Contents</summary><ul>`)
+		h.contents(h.root)
+		h.out.print("</ul></details>\n")
+	}
+	h.out.print(`<p class="keys" data-script hidden><kbd>j</kbd> <kbd>k</kbd> change · <kbd>n</kbd> <kbd>p</kbd> node · <kbd>/</kbd> filter · <kbd>v</kbd> view</p></nav>`, "\n")
+}
+
+func (h *htmlReport) contents(o *outline) {
+	h.out.print("<li", when(o.Consequence, ` class="follows"`), `><a href="#`, o.id, `"><span class="name">`, escaped(contentsName(o)), "</span>")
+	h.counts(o)
+	h.out.print("</a>")
+	if len(o.children) > 0 {
+		h.out.print("<ul>")
+		for _, child := range o.children {
+			h.contents(child)
+		}
+		h.out.print("</ul>")
+	}
+	h.out.print("</li>\n")
+}
+
+// contentsName shortens a name to the part that tells it from its neighbours.
+func contentsName(o *outline) string {
+	if o.File {
+		names := strings.Split(strings.TrimSuffix(o.name, "/"), "/")
+		if len(names) > 2 {
+			return "…/" + names[len(names)-1]
+		}
+		return o.name
+	}
+	return viewShortener.Replace(o.name)
+}
+
+var viewShortener = strings.NewReplacer("readelf --wide --decompress --hex-dump=", "hex ", " --wide", "", " --decompress", "", " {}", "")
+
+func (h *htmlReport) counts(o *outline) {
+	if o.size > 0 {
+		h.out.printf(`<span class="counts"><span class="minus">−%d</span> <span class="plus">+%d</span> <span class="size">%s</span></span>`,
+			o.removed, o.added, byteSize(o.size))
+	}
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+// node writes o and all below it. The top node of a consequence is marked and closed.
+func (h *htmlReport) node(o *outline, marked bool) {
+	folded := o.Consequence && !marked
+	h.out.print(`<details class="node`, when(o.File, " file"), when(folded, " follows"), `" id="`, o.id, `"`, when(!folded, " open"),
+		`><summary><span class="name">`, escaped(o.name))
+	if o.otherName != "" {
+		h.out.print(" → ", escaped(o.otherName))
+	}
+	h.out.print("</span>", when(folded, ` <span class="tag" title="`+consequenceComment+`">consequence</span>`))
+	for _, cause := range o.Causes {
+		h.out.print(` <span class="tag cause">`, escaped(string(cause)), "</span>")
+	}
+	if !h.budget.filesOnly {
+		h.counts(o)
+		h.out.print(`<a class="anchor" href="#`, o.id, `" aria-label="Link to this node">#</a>`)
+	}
+	h.out.print("</summary>\n")
+	if !h.budget.filesOnly {
+		h.content(o)
+	}
+	for _, child := range o.children {
+		if h.out.err == nil && h.budget.lists(child.Node) {
+			h.node(child, marked || folded)
+		}
+	}
+	h.out.print("</details>\n")
+}
+
+func (h *htmlReport) content(o *outline) {
+	for _, comment := range o.Comments {
+		h.out.print(`<p class="comment">`)
+		for i, line := range strings.Split(strings.TrimSuffix(comment, "\n"), "\n") {
+			h.out.print(when(i > 0, "\n"), escaped(line))
+		}
+		h.out.print("</p>\n")
+	}
+	if len(o.Regions) > 0 {
+		h.optional("The picture of the sections", sectionStrip(o.Regions))
+	}
+	if len(o.Pictures) > 0 {
+		h.optional("The pair of images", pictures(o.Pictures))
+	}
+	if o.Diff != nil {
+		h.diff(o)
+	}
+}
+
+// optional writes markup that takes a share of the budget, like a diff, but cannot be cut.
+func (h *htmlReport) optional(what, markup string) {
+	size := int64(len(markup))
+	if !h.budget.allowsWhole(size) {
+		h.out.print(`<p class="cut">`, what, " is not shown. Raise ", h.sizeCap.flag, " to see it.</p>\n")
+		return
+	}
+	h.out.print(markup)
+}
+
+func pictures(pictures []report.Picture) string {
+	markup := `<div class="pictures">`
+	for i, picture := range pictures[:min(len(pictures), 2)] {
+		side := [...]string{"Left", "Right"}[i]
+		markup += `<figure><figcaption>` + side + `</figcaption><img alt="` + side + ` image" src="data:` +
+			escaped(picture.MediaType) + ";base64," + base64.StdEncoding.EncodeToString(picture.Data) + `"></figure>`
+	}
+	return markup + "</div>\n"
+}
+
+// diff writes the rows of o's diff that belong on this page.
+func (h *htmlReport) diff(o *outline) {
+	h.out.print(`<div class="diff`, when(o.Diff.Hex, " hex"), `">`)
+	start, rows, shown, limit := h.out.size, 0, int64(0), blockLinesCap
+	for r := range h.rowsOf(o.Diff) {
+		if rows > 0 && rows == h.options.MaxPageDiffBlockLines {
+			limit = pageLinesCap
+			break
+		}
+		markup := h.rows.format(r)
+		if !h.budget.allows(h.out.size - start + int64(len(markup))) {
+			limit = h.sizeCap
+			break
+		}
+		h.out.write(markup)
+		h.rows.block, rows, shown = r.kind, rows+1, shown+r.size
+	}
+	h.budget.charge(h.out.size - start)
+	h.out.fail(h.reader.err)
+	h.out.print(h.rows.closeBlock())
+	switch {
+	case limit == blockLinesCap:
+		h.out.print(cutNote(limit, o.Diff, h.maker.end))
+	case h.paged:
+		h.overflows = append(h.overflows, overflow{o, rows})
+		h.out.print(moreLink(partsFolder+"/", o, 1, shown))
+	default:
+		h.out.print(cutNote(limit, o.Diff, shown))
+	}
+	h.out.print("</div>\n")
+}
+
+func (h *htmlReport) rowsOf(d *report.Diff) iter.Seq[row] {
+	h.rows.hex = d.Hex
+	return h.maker.rows(h.reader.lines(d, h.options.MaxDiffBlockLines, h.options.MaxDiffBlockLinesSaved))
+}
+
+func cutNote(limit displayCap, d *report.Diff, shown int64) string {
+	note := limit.advice(d, shown)
+	return when(note != "", `<p class="cut">`+note+"</p>")
+}

@@ -1,0 +1,113 @@
+package render
+
+import (
+	"slices"
+	"strings"
+
+	"bindiff/diff/report"
+)
+
+// summary writes the first screen: the verdict, the inputs and the findings.
+func (h *htmlReport) summary() {
+	r := h.report
+	verdict, extent := verdictWords(r)
+	h.out.print(`<header class="`, escaped(string(r.Verdict)), `"><div class="lead"><div><p class="subject">`, escaped(subject(r)),
+		"</p>\n<h1>", capitalize(verdict), "</h1>\n", when(extent != "", `<p class="extent">`+extent+"</p>\n"), "</div>\n<dl class=\"inputs\">")
+	h.input(`<span class="minus">−</span> Left`, r.Root.Source1, r.Inputs[0])
+	h.input(`<span class="plus">+</span> Right`, r.Root.Source2, r.Inputs[1])
+	h.out.print("</dl></div>\n")
+	if len(r.Findings) > 0 {
+		h.out.print(`<ol class="findings">`, "\n")
+		for _, f := range r.Findings {
+			h.finding(f)
+		}
+		h.out.print("</ol>\n")
+	}
+	h.environment()
+	for _, remark := range remarks(r) {
+		h.out.print(`<p class="remark">`, escaped(remark), "</p>\n")
+	}
+	h.out.print("</header>\n")
+}
+
+func (h *htmlReport) input(side, name string, in report.Input) {
+	h.out.print("<dt>", side, "</dt><dd><code>", escaped(name), "</code>")
+	if in.SHA256 != "" {
+		h.out.printf(` <span class="size" title="%s">%s</span>`, count(in.Size, "byte"), byteSize(in.Size))
+		h.out.print(`<small>SHA-256 <code>`, escaped(in.SHA256), "</code></small>")
+	}
+	h.out.print("</dd>\n")
+}
+
+// openPlaces is how many of a finding's places are in sight at first.
+const openPlaces = 2
+
+func (h *htmlReport) finding(f report.Finding) {
+	h.out.print("<li", when(f.Allowed, ` class="allowed"`), "><h2>")
+	if len(f.Places) > 0 {
+		h.out.print(`<a href="#`, h.anchor(f.Places[0], f.Cause), `">`, escaped(f.Title), "</a>")
+	} else {
+		h.out.print(escaped(f.Title))
+	}
+	h.out.print(` <span class="tag cause">`, escaped(findingTag(f)), "</span></h2>\n<div class=\"places\">")
+	for i, place := range f.Places {
+		if i == openPlaces {
+			h.out.print("<details><summary>", morePlaces(report.Finding{Count: max(f.Count, len(f.Places))}, i), "</summary>")
+		}
+		if len(place.Path) > 0 && (i == 0 || !slices.Equal(place.Path, f.Places[i-1].Path)) {
+			h.out.print(`<a class="place" href="#`, h.anchor(place, f.Cause), `">`, escaped(strings.Join(shortPath(place.Path), " › ")), "</a>\n")
+		}
+		h.place(place)
+	}
+	if more := morePlaces(f, len(f.Places)); more != "" {
+		h.out.print(`<p class="remark">`, more, " in the tree</p>")
+	}
+	h.out.print(when(len(f.Places) > openPlaces, "</details>"), "</div>\n")
+	if f.Fix != "" || f.Generator != "" {
+		h.out.print(`<div class="fix">`, when(f.Fix != "", "<p><strong>Fix</strong> "+escaped(f.Fix)+"</p>"),
+			when(f.Generator != "", "<p><strong>Written by</strong> "+escaped(f.Generator)+"</p>"), "</div>")
+	}
+	h.out.print("</li>\n")
+}
+
+func (h *htmlReport) anchor(place report.Place, cause report.Cause) string {
+	node, _ := h.root.find(place.Path, cause, h.budget)
+	return node.id
+}
+
+func (h *htmlReport) place(p report.Place) {
+	if p.Item != "" || p.Detail != "" {
+		h.out.print(`<p class="item">`, when(p.Item != "", `<code title="`+escaped(p.Item)+`">`+escaped(p.Item)+"</code> "),
+			when(p.Detail != "", "<span>"+escaped(p.Detail)+"</span>"), "</p>\n")
+	}
+	if p.Left != "" || p.Right != "" {
+		h.values(p.Left, p.Right)
+	}
+}
+
+func (h *htmlReport) values(left, right string) {
+	marks := h.rows.highlighter.compare([]byte(left), []byte(right), false)
+	h.out.print(`<p class="values">`)
+	for side, tag := range [...]string{"del", "ins"} {
+		value := [...]string{left, right}[side]
+		h.out.print("<", tag, ">", when(value == "", "<em>none</em>"))
+		h.out.write(appendChanged(nil, []byte(value), marks[side], true))
+		h.out.print("</", tag, ">")
+	}
+	h.out.print("</p>\n")
+}
+
+func (h *htmlReport) environment() {
+	changes := h.report.Environment
+	if len(changes) == 0 {
+		return
+	}
+	h.out.print(`<details class="environment"`, when(len(changes) <= summaryChanges, " open"), "><summary>", environmentTitle, " in ",
+		count(len(changes), "way"), "</summary><dl>")
+	for _, change := range changes {
+		h.out.print("<dt>", escaped(change.Name), "</dt><dd>")
+		h.values(change.Left, change.Right)
+		h.out.print("</dd>")
+	}
+	h.out.print("</dl></details>\n")
+}

@@ -1,0 +1,163 @@
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"bindiff/diff/report"
+)
+
+// markdownSize is what a comment on a pull request may hold. Half of it may go to the summary.
+const markdownSize = 65_000
+
+var markdownSizeCap = displayCap{name: "Markdown size"}
+
+// Markdown writes the summary and then each difference, folded, in at most 65,000 characters.
+func Markdown(w io.Writer, r *report.Report, o Options) error {
+	summary := markdownSummary(r)
+	if _, err := io.WriteString(w, summary); err != nil {
+		return err
+	}
+	o.Color = false
+	limit := int64(markdownSize - len(summary))
+	return fit(w, limit, func(out *output, b *budget) {
+		if b.filesOnly {
+			markdownFiles(out, r.Root, limit)
+			return
+		}
+		diffs := plainDiffs{out: out, budget: b, options: o, sizeCap: markdownSizeCap}
+		for path, n := range r.Root.Walk() {
+			if n.Diff != nil || len(n.Comments) > 0 {
+				markdownNode(&diffs, displayPath(r, path), n)
+			}
+		}
+	})
+}
+
+// displayPath names a node by its path.
+func displayPath(r *report.Report, path []string) string {
+	if len(path) == 0 {
+		return subject(r)
+	}
+	return strings.Join(shortPath(path), " > ")
+}
+
+func markdownSummary(r *report.Report) string {
+	verdict, extent := verdictWords(r)
+	blocks := []string{"## " + codeSpan(clip(subject(r), 0, 2*summaryValue)) + ": " + verdict + "\n" + when(extent != "", "\n"+extent+"\n")}
+	for i, f := range r.Findings {
+		blocks = append(blocks, markdownFinding(i+1, f))
+	}
+	if len(r.Environment) > 0 {
+		block := environmentTitle + ":\n\n"
+		for _, line := range environmentLines(r.Environment)[1:] {
+			block += "- " + markdownProse(line) + "\n"
+		}
+		blocks = append(blocks, block)
+	}
+	for _, remark := range remarks(r) {
+		blocks = append(blocks, markdownProse(remark)+"\n")
+	}
+	var summary strings.Builder
+	for i, block := range blocks {
+		if summary.Len()+len(block) > markdownSize/2 {
+			fmt.Fprintf(&summary, "Max Markdown size reached; %s of the summary not shown.\n\n", count(len(blocks)-i, "more item"))
+			break
+		}
+		summary.WriteString(block + "\n")
+	}
+	return summary.String()
+}
+
+func markdownFinding(number int, f report.Finding) string {
+	text := fmt.Sprintf("### %d. %s (%s)\n\n", number, markdownProse(f.Title), codeSpan(findingTag(f)))
+	places := f.Places[:min(len(f.Places), summaryPlaces)]
+	for i, place := range places {
+		if len(place.Path) > 0 && (i == 0 || !slices.Equal(place.Path, places[i-1].Path)) {
+			text += "- " + codeSpan(strings.Join(shortPath(place.Path), " > ")) + "\n"
+		}
+		if what := placeText(place); what != "" {
+			text += when(len(place.Path) > 0, "  ") + "- " + codeSpan(what) + "\n"
+		}
+	}
+	if more := morePlaces(f, len(places)); more != "" {
+		text += "- " + more + "\n"
+	}
+	return text + when(f.Generator != "", "\n**Written by:** "+markdownProse(f.Generator)+"\n") +
+		when(f.Fix != "", "\n**Fix:** "+markdownProse(f.Fix)+"\n")
+}
+
+func markdownNode(diffs *plainDiffs, name string, n *report.Node) {
+	out := diffs.out
+	out.print("<details><summary><code>", escaped(name), "</code>", when(n.Consequence, " (consequence)"), "</summary>\n\n")
+	for _, line := range commentLines(n, true) {
+		out.print("- ", markdownProse(line), "\n\n")
+	}
+	if n.Diff != nil {
+		longest := 2
+		for line := range diffs.reader.lines(n.Diff, diffs.options.MaxDiffBlockLines, diffs.options.MaxDiffBlockLinesSaved) {
+			if longest = max(longest, longestRun(line.text, '`')); line.end > markdownSize && diffs.options.MaxDiffBlockLinesSaved == 0 {
+				break
+			}
+		}
+		fence := strings.Repeat("`", longest+1)
+		out.print(fence, "diff\n")
+		note := diffs.diff(n.Diff, "")
+		out.print(fence, "\n\n", when(note != "", note+"\n\n"))
+	}
+	out.print("</details>\n\n")
+}
+
+// markdownFiles lists as many of the differing files as fit in limit.
+func markdownFiles(out *output, root *report.Node, limit int64) {
+	out.print("Max Markdown size reached; only the differing files are listed.\n\n<details><summary>Files</summary>\n\n")
+	unlisted := 0
+	for path, n := range root.Walk() {
+		if !n.File || len(path) == 0 {
+			continue
+		}
+		line := strings.Repeat("  ", len(path)-1) + "- " + codeSpan(n.Source1) + "\n"
+		if unlisted > 0 || out.size+int64(len(line)) > limit-noteRoom {
+			unlisted++
+		} else {
+			out.print(line)
+		}
+	}
+	out.print(when(unlisted > 0, "- and "+count(unlisted, "more file")+"\n"), "\n</details>\n")
+}
+
+// codeSpan returns text as code, in which nothing is markup, a link or a mention.
+func codeSpan(text string) string {
+	text = visible(text)
+	ticks := strings.Repeat("`", longestRun([]byte(text), '`')+1)
+	pad := when(len(ticks) > 1 || text == "", " ")
+	return ticks + pad + text + pad + ticks
+}
+
+// markdownProse returns a sentence with each word that is not plainly a word set as code.
+func markdownProse(text string) string {
+	words := strings.Fields(visible(text))
+	for i, word := range words {
+		core := strings.TrimRight(word, ".,;:")
+		plain := !strings.ContainsAny(core, "\\`*_[]<>#@&|~!$:=+") && !strings.HasPrefix(core, "-") && !strings.Contains(core, "www.")
+		startsList := i == 0 && strings.TrimLeft(word, "0123456789") != word && strings.ContainsAny(word, ".)")
+		if core != "" && (!plain || startsList) {
+			words[i] = codeSpan(core) + word[len(core):]
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func longestRun(text []byte, c byte) (longest int) {
+	for {
+		start := bytes.IndexByte(text, c)
+		if start < 0 {
+			return longest
+		}
+		rest := bytes.TrimLeft(text[start:], string(c))
+		longest, text = max(longest, len(text)-start-len(rest)), rest
+	}
+}

@@ -1,0 +1,67 @@
+package render
+
+import (
+	"hash/fnv"
+	"slices"
+	"strconv"
+	"strings"
+
+	"bindiff/diff/report"
+)
+
+// An outline is a node with what a page says about it before its content.
+type outline struct {
+	*report.Node
+	id             string // its anchor, made from its path so that a link outlives a rebuild
+	name           string // without the folder that its parent names
+	otherName      string // on the right side, if that differs
+	size           int64  // these three count the diffs in and below it
+	added, removed int64
+	children       []*outline
+}
+
+func newOutline(root *report.Node) *outline {
+	return outlineOf(root, nil, map[string]int{})
+}
+
+func outlineOf(n *report.Node, parent *outline, idUses map[string]int) *outline {
+	o := &outline{Node: n, id: "tree", name: n.Source1, otherName: n.Source2}
+	if parent != nil {
+		o.name = strings.TrimPrefix(n.Source1, strings.TrimSuffix(parent.Source1, "/")+"/")
+		o.otherName = strings.TrimPrefix(n.Source2, strings.TrimSuffix(parent.Source2, "/")+"/")
+		hash := fnv.New32a()
+		hash.Write([]byte(parent.id + "\x00" + o.name))
+		o.id = "n" + strconv.FormatUint(uint64(hash.Sum32()), 36)
+		if idUses[o.id]++; idUses[o.id] > 1 {
+			o.id += "-" + strconv.Itoa(idUses[o.id])
+		}
+	}
+	if o.otherName == o.name || n.Source1 == n.Source2 {
+		o.otherName = ""
+	}
+	if d := n.Diff; d != nil {
+		o.size, o.added, o.removed = d.Text.Size()+d.Dropped, d.Added, d.Removed
+	}
+	for _, detail := range n.Details {
+		child := outlineOf(detail, o, idUses)
+		o.children = append(o.children, child)
+		o.size, o.added, o.removed = o.size+child.size, o.added+child.added, o.removed+child.removed
+	}
+	return o
+}
+
+// find returns the listed node that is furthest along path, and how many names that leaves. Among
+// members of one name it prefers the one that has the cause.
+func (o *outline) find(path []string, cause report.Cause, b *budget) (*outline, int) {
+	best, left := o, len(path)
+	for _, child := range o.children {
+		if len(path) == 0 || child.Source1 != path[0] || !b.lists(child.Node) {
+			continue
+		}
+		found, rest := child.find(path[1:], cause, b)
+		if rest < left || rest == left && !slices.Contains(best.Causes, cause) && slices.Contains(found.Causes, cause) {
+			best, left = found, rest
+		}
+	}
+	return best, left
+}
