@@ -9,7 +9,7 @@ import (
 )
 
 func ExampleWrite() {
-	object, err := os.ReadFile("testdata/counter.o")
+	object, err := os.ReadFile("testdata/built/counter.o")
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -1,4 +1,3 @@
-// counter.o: g++ -O2 -fno-asynchronous-unwind-tables -c counter.cc
 namespace counter {
 int total;
 int next(int step) { return total += step; }

@@ -4,9 +4,6 @@ import (
 	"debug/elf"
 	"fmt"
 	"strconv"
-	"strings"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"bindiff/internal/elffile"
 )
@@ -116,17 +113,4 @@ func AppendVersion(dst, name []byte, v elffile.Version) []byte {
 		return append(append(dst, '@'), v.Name...)
 	}
 	return append(append(dst, "@@"...), v.Name...)
-}
-
-// maxDemangledBits bounds a demangled name at 2^20 bytes: substitutions can double it many times.
-const maxDemangledBits = 20
-
-// Demangle returns a C++ or Rust name as nm -C prints it, and any other name unchanged. Leading
-// dots and a version after "@" are kept.
-func Demangle(name string) string {
-	mangled, _, _ := strings.Cut(strings.TrimLeft(name, ".$"), "@")
-	if !strings.HasPrefix(mangled, "_") {
-		return name
-	}
-	return strings.Replace(name, mangled, demangle.Filter(mangled, demangle.MaxLength(maxDemangledBits)), 1)
 }
