@@ -1,11 +1,21 @@
 // Package extract recognises a blob's format by its content and takes the blob apart.
 package extract
 
-import "bindiff/internal/part"
+import (
+	"bindiff/extract/internal/compress"
+	"bindiff/internal/part"
+)
 
 // formats is tried in order, so a narrower format stands before a wider one.
 var formats = []part.Format{
 	// Compression.
+	compress.XZ.Format(),
+	compress.Gzip.Format(),
+	compress.Zstd.Format(),
+	compress.Bzip2.Format(),
+	compress.LZ4.Format(),
+	compress.Lzip.Format(),
+	compress.LZMA.Format(),
 
 	// Packages.
 

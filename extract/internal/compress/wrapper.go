@@ -1,0 +1,115 @@
+package compress
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+	"sync/atomic"
+
+	"bindiff/internal/part"
+)
+
+// Format is the method's line in the table of formats.
+func (m *Method) Format() part.Format {
+	return part.Format{
+		Name:    m.Name,
+		Summary: m.summary,
+		Sniff:   func(head []byte, _ part.Blob) bool { return m.sniff(head) },
+		Open: func(blob part.Blob, env part.Env) (*part.Opened, error) {
+			member := m.Member(blob, part.Extent{Len: blob.Size()})
+			member.Key, member.Label = "content", m.decodedName(env.Name())
+			return &part.Opened{Wrapper: true, Parts: []part.Part{member}}, nil
+		},
+	}
+}
+
+// Member is the part for the compressed data at the given place in blob, with its Encoding. Bytes
+// that follow the streams are rows of that. The caller names the part.
+func (m *Method) Member(blob part.Blob, at part.Extent) part.Part {
+	src := part.Window(blob, at.Off, at.Len)
+	var encoding atomic.Pointer[part.Rows]
+	return part.Part{
+		Reads: []part.Extent{at},
+		Shows: []part.Extent{at},
+		Member: func(d part.Decoder) (part.Blob, error) {
+			decoded, err := m.Store(d, src)
+			rows := part.RowsOf(decoded.Encoding...)
+			if err == nil && decoded.End < src.Size() {
+				rows = withTrailer(decoded.Encoding, part.Window(src, decoded.End, src.Size()), decoded.Data.Size())
+			}
+			encoding.Store(&rows)
+			return decoded.Data, err
+		},
+		Encoding: func(yield func(part.Row, error) bool) {
+			if rows := encoding.Load(); rows != nil {
+				(*rows)(yield)
+			}
+		},
+	}
+}
+
+func (m *Method) decodedName(name string) string {
+	for i := 0; i < len(m.suffixes); i += 2 {
+		if stem, found := strings.CutSuffix(name, m.suffixes[i]); found && stem != "" {
+			return stem + m.suffixes[i+1]
+		}
+	}
+	return name + "-content"
+}
+
+// withTrailer is the rows of an encoding followed by those of the bytes after its streams.
+func withTrailer(encoding []part.Row, trailer part.Blob, decodedSize int64) part.Rows {
+	return func(yield func(part.Row, error) bool) {
+		for _, row := range encoding {
+			if !yield(row, nil) {
+				return
+			}
+		}
+		size, _ := part.Read(trailer, 0, 4)
+		switch {
+		case zeroRun(trailer, 0) == trailer.Size():
+			yield(part.Property("trailing zeros", part.Padding, trailer.Size()), nil)
+		case trailer.Size() == 4 && size != nil && int64(binary.LittleEndian.Uint32(size)) == decodedSize:
+			yield(part.Property("trailing size", part.Derived, decodedSize), nil) // as in a Linux kernel
+		default:
+			hexRows("trailing data", trailer)(yield)
+		}
+	}
+}
+
+// hexRows shows bytes that are neither compressed data nor a setting.
+func hexRows(name string, b part.Blob) part.Rows {
+	const width = 32
+	return func(yield func(part.Row, error) bool) {
+		r := part.NewReader(b)
+		for off := int64(0); off < b.Size(); off += width {
+			data, err := r.Peek(int(min(width, b.Size()-off)))
+			if err != nil {
+				yield(part.Row{}, err)
+				return
+			}
+			text := strings.Map(printable, string(data))
+			if !yield(part.Row{}.Mark(part.Content, fmt.Sprintf("%s: %-64x  %s", name, data, text)), nil) {
+				return
+			}
+			_, _ = r.Discard(len(data)) // they are in the buffer
+		}
+	}
+}
+
+func printable(r rune) rune {
+	if r < ' ' || r > '~' {
+		return '.'
+	}
+	return r
+}
+
+// zeroRun is the number of zero bytes at off.
+func zeroRun(b part.Blob, off int64) int64 {
+	r := part.NewReader(part.Window(b, off, b.Size()))
+	for n := int64(0); ; n++ {
+		if c, err := r.ReadByte(); c != 0 || err != nil {
+			return n
+		}
+	}
+}
