@@ -2,7 +2,11 @@
 package extract
 
 import (
+	"bindiff/extract/internal/ar"
 	"bindiff/extract/internal/compress"
+	"bindiff/extract/internal/debian"
+	"bindiff/extract/internal/sums"
+	"bindiff/extract/internal/tar"
 	"bindiff/internal/part"
 )
 
@@ -18,8 +22,11 @@ var formats = []part.Format{
 	compress.LZMA.Format(),
 
 	// Packages.
+	ar.Deb,
 
 	// Archives.
+	tar.Format,
+	ar.Format,
 
 	// Executable code.
 
@@ -32,6 +39,11 @@ var formats = []part.Format{
 	// Disk and boot images, some of which have no magic at their start.
 
 	// Debian control files and checksum lists.
+	debian.Changes,
+	debian.Source,
+	debian.Buildinfo,
+	debian.Control,
+	sums.Format,
 
 	// Structured text.
 }

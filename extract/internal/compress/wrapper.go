@@ -104,12 +104,4 @@ func printable(r rune) rune {
 	return r
 }
 
-// zeroRun is the number of zero bytes at off.
-func zeroRun(b part.Blob, off int64) int64 {
-	r := part.NewReader(part.Window(b, off, b.Size()))
-	for n := int64(0); ; n++ {
-		if c, err := r.ReadByte(); c != 0 || err != nil {
-			return n
-		}
-	}
-}
+func zeroRun(b part.Blob, off int64) int64 { return (&part.ReadAhead{Blob: b}).ZeroRun(off) }

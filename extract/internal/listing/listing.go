@@ -38,7 +38,13 @@ type Advice struct{ Time, Owner, Mode, Attributes, Order string }
 
 // View is the file list of n entries. The caller sets Reads and Shows.
 func View(n int, entry func(i int) (Entry, error), advice Advice) part.Part {
+	return Streamed(n, func() func(int) (Entry, error) { return entry }, advice)
+}
+
+// Streamed is View for entries that are read with some state: start runs before each pass.
+func Streamed(n int, start func() func(i int) (Entry, error), advice Advice) part.Part {
 	rows := func(yield func(part.Row, error) bool) {
+		entry := start()
 		for i := range n {
 			e, err := entry(i)
 			if err != nil {
