@@ -77,6 +77,7 @@ func (j *jsonWriter) node(n *report.Node) {
 	j.fieldIf(n.Consequence, "consequence", true)
 	j.fieldIf(len(n.Regions) > 0, "regions", n.Regions)
 	j.fieldIf(len(n.Pictures) > 0, "pictures", n.Pictures)
+	j.fieldIf(len(n.Members) > 0, "members", n.Members)
 }
 
 func (j *jsonWriter) diff(d *report.Diff) {

@@ -41,6 +41,7 @@ type storedNode struct {
 	Consequence bool          `json:"consequence"`
 	Regions     []Region      `json:"regions"`
 	Pictures    []Picture     `json:"pictures"`
+	Members     []Members     `json:"members"`
 }
 
 // Read loads a JSON report of bindiff or of diffoscope; the latter is marked Imported. Large diffs
@@ -105,7 +106,7 @@ func (s *storedNode) node(lifter *diffLifter, where string) (*Node, error) {
 	}
 	n := &Node{
 		Source1: *s.Source1, Source2: *s.Source2, Comments: s.Comments, File: s.File,
-		Causes: s.Causes, Consequence: s.Consequence, Regions: s.Regions, Pictures: s.Pictures,
+		Causes: s.Causes, Consequence: s.Consequence, Regions: s.Regions, Pictures: s.Pictures, Members: s.Members,
 	}
 	if s.Diff != nil {
 		n.Diff = lifter.diff(*s.Diff)

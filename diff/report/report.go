@@ -79,6 +79,15 @@ type Node struct {
 	Consequence bool      // everything in and below this node follows from findings elsewhere
 	Regions     []Region  // a binary's sections, with where each differs
 	Pictures    []Picture // the left and right image, or none
+	Members     []Members // of a file list, for each cause whose every place is a listed file
+}
+
+// Members names the files of a file list that a cause concerns, so that an allow file can name them.
+type Members struct {
+	Cause  Cause    `json:"cause"`
+	Names  []string `json:"names"`
+	More   bool     `json:"more,omitempty"`   // there are further files, too many to name
+	Folder string   `json:"folder,omitempty"` // which all start with this: "usr/share/doc/"
 }
 
 // A Diff is unified-diff hunks without the ---/+++ lines. A line starts with "@@", " ", "-" or

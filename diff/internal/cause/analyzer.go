@@ -98,7 +98,7 @@ func (a *Analyzer) Finish() []Observation {
 	for i := range observations {
 		o := &observations[i]
 		o.Generator, o.Noun = generator, a.view.Noun
-		if o.Advice == "" {
+		if o.Advice == "" && a.advises(o.Cause) {
 			o.Advice = a.view.Advice
 		}
 		switch {
@@ -109,6 +109,15 @@ func (a *Analyzer) Finish() []Observation {
 		}
 	}
 	return observations
+}
+
+// advises reports whether the view's advice is meant for a cause. That of a listing is about its
+// order, and that of a view with a role is about the role.
+func (a *Analyzer) advises(cause report.Cause) bool {
+	if a.view.Listing {
+		return cause == report.FileOrder
+	}
+	return a.view.Role == part.Plain || cause == a.kindOf(a.view.Role).cause
 }
 
 // usesVectors reports whether machine code names a register that baseline processors lack: those

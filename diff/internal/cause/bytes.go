@@ -1,5 +1,15 @@
 package cause
 
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"time"
+
+	"bindiff/diff/report"
+	"bindiff/internal/part"
+)
+
 // A ByteChange is a changed range of a hex view. Left and Right start with Before and end with
 // After bytes of equal context.
 type ByteChange struct {
@@ -8,9 +18,142 @@ type ByteChange struct {
 	Long          bool // the range was too long to hand over whole
 }
 
-type byteEvidence struct{}
+// changed returns the range without its context.
+func (c *ByteChange) changed() (left, right []byte) {
+	cut := func(data []byte) []byte {
+		start := min(c.Before, len(data))
+		return data[start:max(start, len(data)-c.After)]
+	}
+	return cut(c.Left), cut(c.Right)
+}
+
+// byteEvidence holds the changed numbers that look like times. Among many unexplained changes some
+// are bound to, so they are judged at the end.
+type byteEvidence struct {
+	epochs int
+	first  spot
+}
 
 // Bytes gives the next changed range of a hex view. The slices are not kept.
-func (a *Analyzer) Bytes(ByteChange) { a.blame(a.view.Role, spot{}, 1) }
+func (a *Analyzer) Bytes(c ByteChange) {
+	role := a.view.Role
+	if (role == part.Plain || role == part.Producer || role == part.Linking) && !c.Long {
+		if a.embeddedText(&c) {
+			return
+		}
+		if seconds, ok := a.embeddedTime(&c); ok && role == part.Plain {
+			if a.ranges.epochs++; a.ranges.epochs == 1 {
+				format := func(s int64) string { return time.Unix(s, 0).UTC().Format("2006-01-02 15:04:05 UTC") }
+				a.ranges.first = spot{left: format(seconds[leftSide]), right: format(seconds[rightSide])}
+			}
+			return
+		}
+	}
+	const shown = 20 // bytes; enough for a build ID
+	var s spot
+	if left, right := c.changed(); !c.Long && max(len(left), len(right)) <= shown {
+		s = spot{left: hex.EncodeToString(left), right: hex.EncodeToString(right)}
+	}
+	a.blame(role, s, 1)
+}
 
-func (a *Analyzer) finishBytes() {}
+func (a *Analyzer) finishBytes() {
+	switch e := a.ranges; {
+	case e.epochs > a.pairing.unexplained:
+		a.tally.add(stamp, e.first, e.epochs)
+	case e.epochs > 0:
+		a.tally.add(kind{cause: report.Content}, spot{}, e.epochs)
+	}
+}
+
+func isText(c byte) bool { return c >= ' ' && c < 0x7f || c == '\n' || c == '\t' }
+
+// embeddedText accounts for a change in the strings of a binary, if it is one.
+func (a *Analyzer) embeddedText(c *ByteChange) bool {
+	const shortest = 6
+	if !hasString(c.Left, shortest) || !hasString(c.Right, shortest) {
+		return false
+	}
+	left, right := c.Left, c.Right
+	if at := commonPrefix(string(left), string(right)); len(left) != len(right) && at < min(len(left), len(right)) &&
+		int(left[at])-int(right[at]) == len(left)-len(right) { // perhaps the string's length, stored before it
+		if e := a.rules.explain(asText(left[at+1:]), asText(right[at+1:]), ""); !e.unexplained && believable(e) {
+			a.record(a.view.Role, spot{}, e)
+			return true
+		}
+	}
+	e := a.rules.explain(asText(left), asText(right), "")
+	if len(e.hits) > 0 && !believable(e) || len(e.hits) == 0 && !(all(e.rest.left, isText) && all(e.rest.right, isText)) {
+		return false
+	}
+	if len(e.hits) == 0 { // the digits of a time are text too, but its bytes seldom are
+		if _, ok := a.embeddedTime(c); ok {
+			return false
+		}
+	}
+	a.record(a.view.Role, spot{}, e)
+	return true
+}
+
+// believable reports whether there are hits, and none that arbitrary bytes could have caused.
+func believable(e *explanation) bool {
+	for _, h := range e.hits {
+		if h.cause == report.LineEndings || !all(h.left+h.right, isText) && len(h.left) < 8 {
+			return false
+		}
+	}
+	return len(e.hits) > 0
+}
+
+// hasString reports whether data holds n characters in a row, of one byte or of two.
+func hasString(data []byte, n int) bool {
+	run := 0
+	for i, c := range data {
+		if isText(c) {
+			if run++; run == n {
+				return true
+			}
+		} else if c != 0 || i == 0 || data[i-1] == 0 {
+			run = 0
+		}
+	}
+	return false
+}
+
+// asText narrows UTF-16 and shortens runs of zeros, which pad a string to the size of its field.
+func asText(data []byte) string {
+	text := make([]byte, 0, len(data))
+	for i, c := range data {
+		wide := c == 0 && i > 0 && isText(data[i-1]) && (i > 1 && data[i-2] == 0 || i+2 < len(data) && isText(data[i+1]) && data[i+2] == 0)
+		if !wide && (c != 0 || !bytes.HasSuffix(text, []byte{0})) {
+			text = append(text, c)
+		}
+	}
+	return string(text)
+}
+
+// embeddedTime reads the change as seconds since 1970. One in eight of all 32-bit numbers is a
+// likely time, so it must be near the recorded builds, or be a 64-bit number.
+func (a *Analyzer) embeddedTime(c *ByteChange) (seconds [2]int64, ok bool) {
+	left, right := c.changed()
+	if len(left) != len(right) || len(left) > 4 || len(c.Left) != len(c.Right) {
+		return seconds, false
+	}
+	zeros := func(from int) bool {
+		return from >= 0 && from+4 <= len(c.Left) && binary.BigEndian.Uint32(c.Left[from:]) == 0
+	}
+	for at := max(0, c.Before+len(left)-4); at <= c.Before && at+4 <= len(c.Left); at++ {
+		for _, order := range [...]binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
+			seconds = [2]int64{int64(order.Uint32(c.Left[at:])), int64(order.Uint32(c.Right[at:]))}
+			upperHalf := at + 4
+			if order == binary.BigEndian {
+				upperHalf = at - 4
+			}
+			wide := zeros(upperHalf) && !(all(string(c.Left[at:at+4]), isText) && all(string(c.Right[at:at+4]), isText))
+			if likelyTimes(seconds) && (wide || a.rules.known.nearBuilds(seconds)) {
+				return seconds, true
+			}
+		}
+	}
+	return seconds, false
+}

@@ -8,6 +8,16 @@ func EnvironmentChanges(builds *Builds) []report.Change {
 	if builds == nil {
 		return nil
 	}
+	var changes []report.Change
+	for _, fact := range pairFacts(builds) {
+		if fact.Left != fact.Right {
+			changes = append(changes, report.Change{Name: printable(fact.Name), Left: printable(fact.Left), Right: printable(fact.Right)})
+		}
+	}
+	return changes
+}
+
+func pairFacts(builds *Builds) []report.Change {
 	var facts []report.Change
 	index := map[string]int{}
 	for side, build := range builds {
@@ -15,20 +25,14 @@ func EnvironmentChanges(builds *Builds) []report.Change {
 			i, seen := index[fact.Name]
 			if !seen {
 				i, index[fact.Name] = len(facts), len(facts)
-				facts = append(facts, report.Change{Name: printable(fact.Name)})
+				facts = append(facts, report.Change{Name: fact.Name})
 			}
 			if side == leftSide {
-				facts[i].Left = printable(fact.Value)
+				facts[i].Left = fact.Value
 			} else {
-				facts[i].Right = printable(fact.Value)
+				facts[i].Right = fact.Value
 			}
 		}
 	}
-	var changes []report.Change
-	for _, fact := range facts {
-		if fact.Left != fact.Right {
-			changes = append(changes, fact)
-		}
-	}
-	return changes
+	return facts
 }

@@ -228,7 +228,8 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 			lines[side], first = append(lines[side], row.Text), firstOf(first, row)
 		}
 	}
-	if a.view.Role != part.Plain || len(lines[leftSide]) == 0 || len(lines[rightSide]) == 0 || len(matches) < 2 {
+	if a.view.Role != part.Plain || len(lines[leftSide]) == 0 || len(lines[rightSide]) == 0 || len(matches) < 2 ||
+		slices.Equal(listItems(lines[leftSide]), listItems(lines[rightSide])) {
 		return false
 	}
 	for _, join := range [...]func([]string) string{unfold, unquote, unwrap} {
@@ -318,6 +319,15 @@ func (a *Analyzer) pairStrays(doubtful []match) {
 
 // listItem is a line without the separator that every item of a list has but the last.
 func listItem(line string) string { return strings.TrimRight(line, ", \\\r") }
+
+func listItems(lines []string) []string {
+	items := make([]string, len(lines))
+	for i, line := range lines {
+		items[i] = listItem(line)
+	}
+	slices.Sort(items)
+	return items
+}
 
 // skim accounts for lines by position alone, once the sides have proved to be unrelated.
 func (a *Analyzer) skim(left, right []part.Row) {

@@ -45,7 +45,12 @@ type rule func(r *rules) bool
 
 // textRules is ordered from certain to likely, and from narrow to wide.
 var textRules = [...]rule{
-	(*rules).lineEnding,
+	(*rules).lineEnding, (*rules).knownValue,
+	(*rules).uuid, (*rules).unitID, (*rules).seed, (*rules).pointer, (*rules).kernel,
+	(*rules).date, (*rules).itemOrder, (*rules).epoch, (*rules).copyrightYear,
+	(*rules).tempName, (*rules).toolPath, (*rules).buildPath,
+	(*rules).revision, (*rules).toolVersion, (*rules).buildHost, (*rules).flag,
+	(*rules).localeName, (*rules).number, (*rules).character,
 }
 
 // explain compares two texts. The result is valid until the next call.
@@ -72,6 +77,9 @@ func (r *rules) explain(left, right, context string) *explanation {
 		}
 		last, r.result.unexplained = r.at, true
 		missed += r.at[leftSide] - from[leftSide] + r.at[rightSide] - from[rightSide]
+	}
+	if r.result.unexplained && translated(left, right) {
+		r.result = explanation{hits: append(r.result.hits, hit{locale, left, right})}
 	}
 	if r.result.unexplained {
 		r.result.rest = excerpt{around(left, first[leftSide], last[leftSide]), around(right, first[rightSide], last[rightSide])}
@@ -152,7 +160,7 @@ func (r *rules) token(in func(byte) bool) (back int, left, right string) {
 
 // accept explains the values that start back bytes before the change, if they cover it.
 func (r *rules) accept(back int, left, right string, kinds ...kind) bool {
-	if len(left) < back || len(right) < back || left == right {
+	if max(len(left), len(right)) < back || left == right {
 		return false
 	}
 	r.at[leftSide] += len(left) - back

@@ -1,0 +1,290 @@
+package cause
+
+import (
+	"slices"
+	"strings"
+
+	"bindiff/diff/report"
+)
+
+func isSlash(c byte) bool { return c == '/' || c == '\\' }
+func isPath(c byte) bool  { return isName(c) || isSlash(c) || c == '@' || c == '%' }
+
+func components(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
+}
+
+const (
+	// buildRoots are the top folders under which people and services build.
+	buildRoots wordList = " build builds builddir tmp home Users root work workspace workdir src source sources scratch mnt media " +
+		"private project projects code go drone github __w io startdir ws repo checkout b w "
+	// buildWords in a folder's name show that builds happen there.
+	buildWords wordList = " build builds builddir buildd builder bld sbuild pbuilder rpmbuild buildroot workspace workdir work jenkins " +
+		"runner buildkite agent mock portage ports sandbox execroot bazel tmp checkout reprotest rebuild ci folders "
+	// systemRoots hold what is installed.
+	systemRoots wordList = " usr etc bin sbin lib lib32 lib64 libexec dev proc sys run boot var opt nix gnu System Library " +
+		"Applications Windows Program "
+	sourceTypes wordList = " c h cc cpp cxx hpp hh C S s rs go py pyx java kt scala hs ml f f90 F90 m mm swift d zig cu hip y l " +
+		"vala o a lo rlib pdb cs erl ex el lisp "
+)
+
+// extension returns the letters behind a name's last dot, if they can be a file's type.
+func extension(name string) string {
+	dot := strings.LastIndexByte(name, '.')
+	if ext := name[dot+1:]; dot > 0 && len(ext) <= 5 && isLetter(byteAt(ext, 0)) && all(ext, isAlnum) {
+		return ext
+	}
+	return ""
+}
+
+// isBuildPlace reports whether an absolute path is where builds happen, or where files are installed.
+func isBuildPlace(path string) (build, system bool) {
+	parts := components(path)
+	if len(parts) == 0 {
+		return false, true
+	}
+	if len(parts) > 1 && (parts[1] == "store" || parts[0] == "usr" && parts[1] != "src" && parts[1] != "ports" &&
+		parts[1] != "obj" && !strings.HasPrefix(path, "/usr/local/src/")) || parts[0] == "etc" {
+		return false, true
+	}
+	build = buildRoots.has(parts[0]) || parts[0] == "usr" && len(parts) > 2 && !strings.HasPrefix(parts[2], "linux-headers") ||
+		slices.ContainsFunc(parts, func(part string) bool { return buildWords.hasAny(lowerWords(part)) })
+	return build, !build && systemRoots.has(parts[0])
+}
+
+// buildPath recognises an absolute path whose leading folders differ.
+func (r *rules) buildPath() bool {
+	back, left, right := r.token(isPath)
+	drive := 0
+	if l, m := r.from(back); len(left) == 1 && len(right) == 1 && strings.HasPrefix(l[1:], `:\`) && strings.HasPrefix(m[1:], `:\`) {
+		drive, left, right = 2, l[:span(l, 2, isPath)], m[:span(m, 2, isPath)]
+	}
+	start, ok := drive, drive > 0
+	if !ok {
+		if start, ok = pathStart(r.before(back), left, right, back); !ok {
+			return false
+		}
+	}
+	left, right = throughFile(left[start:], back-start), throughFile(right[start:], back-start)
+	l, m := differingFolders(left, right)
+	leftBuild, leftSystem := isBuildPlace(l)
+	rightBuild, rightSystem := isBuildPlace(m)
+	lead := r.before(back - start + drive)
+	likely := leftBuild || rightBuild || sourceTypes.has(extension(left)) || folderCues.hasAny(lastWords(r.cues(back), 3)) ||
+		strings.HasPrefix(left, `\`) && strings.HasSuffix(lead, ":") || drive > 0
+	if leftSystem || rightSystem || !likely || onlyVersionsDiffer(l, m) || r.known.insideBothBuilds(l, m) {
+		return false
+	}
+	whole, other := r.from(back - start + drive)
+	return r.accept(back-start+drive, whole[:drive+len(l)], other[:drive+len(m)], kind{cause: report.BuildPath})
+}
+
+const folderCues wordList = " srcdir builddir objdir pwd cwd build built compiled source "
+
+// pathStart finds the slash at which an absolute path starts in two tokens that agree on back bytes.
+func pathStart(lead, left, right string, back int) (start int, ok bool) {
+	first := strings.IndexAny(left[:back], `/\`)
+	if first < 0 {
+		return 0, false
+	}
+	if strings.HasPrefix(left, "//") && strings.HasSuffix(lead, ":") { // a URL
+		return 2, strings.HasSuffix(lead, "file:") && strings.HasPrefix(left, "///") && back > 2
+	}
+	// Languages that store strings without terminators glue a path to the text before it.
+	for at := back - 1; at > 0; at-- {
+		if left[at] != '/' {
+			continue
+		}
+		root, _, _ := strings.Cut(left[at+1:], "/")
+		glued := sourceTypes.has(extension(left[:at])) || strings.HasSuffix(left[:at], "..") ||
+			at == first && left[0] != '-' && containsAny(right[back:], ".rs", ".go")
+		if glued && (gluedRoots.has(root) || root != "src" && buildRoots.has(root) && at == first) {
+			return at, true
+		}
+	}
+	switch prefix := left[:first]; {
+	case prefix == "":
+		last := byteAt(lead, len(lead)-1)
+		// Not the rest of a path, of a variable's value, or of a closing tag.
+		return 0, !isName(last) && last != '}' && last != ')' && last != '<' && (left[0] == '/' || last == ':' || left[1%len(left)] == '/')
+	case left[first] == '\\':
+		return 0, false
+	default:
+		return first, prefix[0] == '-' && all(prefix[1:], isLetter)
+	}
+}
+
+const gluedRoots wordList = " build builds builddir tmp home Users root work workspace "
+
+// throughFile cuts a path behind the first source file's name that ends after from.
+func throughFile(path string, from int) string {
+	for at := max(from, 0); at < len(path); at++ {
+		if isSlash(path[at]) && at > 0 && sourceTypes.has(extension(path[:at])) && !strings.HasSuffix(path[:at], ".d") {
+			return path[:at]
+		}
+	}
+	if trimmed := strings.TrimRight(path, "."); len(trimmed) > from {
+		return trimmed
+	}
+	return path
+}
+
+// differingFolders returns the leading folders of two paths, up to the last one that differs. It
+// leaves out files' names, and whatever differs again behind several equal folders.
+func differingFolders(left, right string) (string, string) {
+	tail := commonSuffix(left, right)
+	for tail > 0 && !isSlash(left[len(left)-tail]) {
+		tail--
+	}
+	if tail == 0 && extension(left) != "" && extension(right) != "" {
+		l, r := strings.LastIndexAny(left, `/\`), strings.LastIndexAny(right, `/\`)
+		if l > 0 && r > 0 {
+			return differingFolders(left[:l]+"/", right[:r]+"/")
+		}
+		return "", ""
+	}
+	left, right = left[:len(left)-tail], right[:len(right)-tail]
+	l, r := strings.SplitAfter(left, "/"), strings.SplitAfter(right, "/")
+	if len(l) != len(r) {
+		return left, right
+	}
+	differed := false
+	for i := 0; i+2 < len(l); i++ {
+		if differed && l[i] == r[i] && l[i+1] == r[i+1] && onlyVersionsDiffer(strings.Join(l[i:], ""), strings.Join(r[i:], "")) {
+			return strings.TrimSuffix(strings.Join(l[:i], ""), "/"), strings.TrimSuffix(strings.Join(r[:i], ""), "/")
+		}
+		differed = differed || l[i] != r[i]
+	}
+	return left, right
+}
+
+// buildFolders returns what differs in two values that are known to hold the build path.
+func buildFolders(left, right string) (string, string) {
+	if l, r := differingFolders(left, right); l != r && l != "" && r != "" {
+		return l, r
+	}
+	return left, right
+}
+
+// onlyVersionsDiffer reports whether two texts are equal but for dotted numbers.
+func onlyVersionsDiffer(left, right string) bool {
+	return withoutVersions(left) == withoutVersions(right)
+}
+
+func withoutVersions(text string) string {
+	var rest strings.Builder
+	for at := 0; at < len(text); {
+		end := span(text, at, isDigit)
+		if end > at && byteAt(text, end) == '.' && isDigit(byteAt(text, end+1)) {
+			at = span(text, end, func(c byte) bool { return isDigit(c) || c == '.' })
+			continue
+		}
+		end = max(end, at+1)
+		rest.WriteString(text[at:end])
+		at = end
+	}
+	return rest.String()
+}
+
+// toolPath recognises one tool found in two of the system's folders, or under two of its names.
+func (r *rules) toolPath() bool {
+	back, left, right := r.token(isPath)
+	if flag := strings.IndexByte(left[:back], '/'); flag > 0 && left[0] == '-' {
+		back, left, right = back-flag, left[flag:], right[flag:]
+	}
+	leftFolder, leftTool := cutSystemFolder(left)
+	rightFolder, rightTool := cutSystemFolder(right)
+	if leftFolder == "" || rightFolder == "" || leftTool == "" || (leftFolder == "lib") != (rightFolder == "lib") {
+		return false
+	}
+	same := leftTool == rightTool
+	for _, names := range [...]wordList{" sh bash dash ash ksh ", " awk gawk mawk nawk ", " cc gcc ", " c++ g++ ", " make gmake ", " yacc bison byacc "} {
+		same = same || names.has(leftTool) && names.has(rightTool)
+	}
+	return same && r.accept(back, left, right, kind{cause: report.ToolPath})
+}
+
+// cutSystemFolder splits a path into "bin" or "lib" and the rest, if it starts with such a folder.
+func cutSystemFolder(path string) (folder, rest string) {
+	if after, ok := strings.CutPrefix(path, "/usr"); ok {
+		path = after
+		if after, ok := strings.CutPrefix(path, "/local"); ok && strings.Contains(after, "bin/") {
+			path = after
+		}
+	}
+	for _, folder := range [...]string{"/bin/", "/sbin/", "/lib/", "/lib64/"} {
+		if rest, ok := strings.CutPrefix(path, folder); ok {
+			if strings.Contains(folder, "lib") {
+				return "lib", folder + rest
+			}
+			return "bin", rest
+		}
+	}
+	return "", ""
+}
+
+// tempName recognises a name that mkstemp or its like made up.
+func (r *rules) tempName() bool {
+	back, left, right := r.token(isName)
+	if left == "" || right == "" {
+		return false
+	}
+	tail := commonSuffix(left[back:], right[back:])
+	stem, suffix := left[:back], left[len(left)-tail:]
+	if !looksRandom(left, right, back, tail) {
+		return false
+	}
+	lead := r.before(back)
+	parents := components(lead[spanBack(lead, len(lead), isPath):])
+	inTemp := isSlash(byteAt(lead, len(lead)-1)) && len(parents) > 0 && tempFolders.has(parents[len(parents)-1])
+	if whole, _ := r.from(back); inTemp && isSlash(byteAt(whole, len(left))) && buildWords.hasAny(lowerWords(stem)) &&
+		!hasTempStem(stem) && !strings.Contains(stem, "tmp") {
+		return false // a build directory that happens to be temporary
+	}
+	if !inTemp && !hasTempStem(stem) && !marksTemp(stem, suffix) && !(isCompilerTemp(left) && isCompilerTemp(right)) {
+		return false
+	}
+	return r.accept(back, left, right, kind{cause: report.TempName})
+}
+
+const tempFolders wordList = " tmp temp Temp TEMP T .tmp tmpdir shm "
+
+// looksRandom reports whether the differing middles of two names look drawn by chance.
+func looksRandom(left, right string, head, tail int) bool {
+	l, r := left[head:len(left)-tail], right[head:len(right)-tail]
+	if onlyVersionsDiffer(left, right) {
+		return false
+	}
+	if from := spanBack(left, head, isDigit); span(left, from, isDigit) >= len(left)-tail && span(right, from, isDigit) >= len(right)-tail {
+		return min(span(left, from, isDigit), span(right, from, isDigit))-from >= 3 // a process ID
+	}
+	irregular := func(s string) bool { return some(s, isDigit) || some(s[1:], isUpper) && some(s, isLower) }
+	return len(l) == len(r) && len(l) >= 3 && (irregular(l) || irregular(r) || len(l) >= 6 && strings.HasSuffix(left[:head], "tmp"))
+}
+
+func hasTempStem(stem string) bool {
+	for _, known := range [...]string{"go-build", "go-link-", "rustc", "ghc", "pip-", "lto-llvm-", "cargo-install", "build-env-", "cgo-gcc-input-"} {
+		if strings.HasPrefix(stem, known) {
+			return true
+		}
+	}
+	return false
+}
+
+// marksTemp reports whether the fixed parts of a name say that it is temporary.
+func marksTemp(stem, suffix string) bool {
+	stem = strings.ToLower(stem)
+	return strings.Contains(stem, "tmp") && !strings.Contains(stem, "tmpl") || strings.HasSuffix(suffix, ".tmp") ||
+		strings.HasSuffix(stem, "temp") || containsAny(stem, "temp.", "temp-", "temp_", "tempfile", "tempdir")
+}
+
+// isCompilerTemp matches GCC's ccXXXXXX.s and Clang's name-xxxxxx.o.
+func isCompilerTemp(name string) bool {
+	const intermediates wordList = " o obj s bc i ii ll res cubin ptx fatbin hipfb out img c cpp ld le ltrans lto debug cdtor "
+	if rest, ok := strings.CutPrefix(name, "cc"); ok && span(rest, 0, isAlnum) == 6 && byteAt(rest, 6) == '.' {
+		return intermediates.has(rest[7:span(rest, 7, isLetter)])
+	}
+	ext := extension(name)
+	base := strings.TrimSuffix(name, "."+ext)
+	return intermediates.has(ext) && byteAt(base, len(base)-7) == '-' && all(base[len(base)-6:], isHex)
+}
