@@ -4,7 +4,9 @@ package extract
 import (
 	"bindiff/extract/internal/ar"
 	"bindiff/extract/internal/compress"
+	"bindiff/extract/internal/cpio"
 	"bindiff/extract/internal/debian"
+	"bindiff/extract/internal/distro"
 	"bindiff/extract/internal/sums"
 	"bindiff/extract/internal/tar"
 	"bindiff/internal/part"
@@ -13,6 +15,7 @@ import (
 // formats is tried in order, so a narrower format stands before a wider one.
 var formats = []part.Format{
 	// Compression.
+	distro.Alpine,
 	compress.XZ.Format(),
 	compress.Gzip.Format(),
 	compress.Zstd.Format(),
@@ -25,6 +28,7 @@ var formats = []part.Format{
 	ar.Deb,
 
 	// Archives.
+	cpio.Format,
 	tar.Format,
 	ar.Format,
 
@@ -39,6 +43,9 @@ var formats = []part.Format{
 	// Disk and boot images, some of which have no magic at their start.
 
 	// Debian control files and checksum lists.
+	distro.PackageInfo,
+	distro.MTree,
+	distro.GemChecksums,
 	debian.Changes,
 	debian.Source,
 	debian.Buildinfo,

@@ -158,3 +158,10 @@ func TestDecodedName(t *testing.T) {
 func FuzzFormats(f *testing.F) {
 	parttest.Fuzz(f, XZ.Format(), LZMA.Format(), Lzip.Format(), Gzip.Format(), Zstd.Format(), Bzip2.Format(), LZ4.Format())
 }
+
+func TestSegmentsInOtherMethods(t *testing.T) {
+	content, encoding, err := open(t, pack(t, []byte("ab"), "gzip -nc in; head -c3 /dev/zero; zstd -c in"))
+	if content != "abab" || err != nil || !strings.Contains(encoding, "zeros before segment 2: 3\nformat: zstd\n") {
+		t.Errorf("got %q, %v and\n%s", content, err, encoding)
+	}
+}

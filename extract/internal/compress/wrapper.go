@@ -32,7 +32,7 @@ func (m *Method) Member(blob part.Blob, at part.Extent) part.Part {
 		Reads: []part.Extent{at},
 		Shows: []part.Extent{at},
 		Member: func(d part.Decoder) (part.Blob, error) {
-			decoded, err := m.Store(d, src)
+			decoded, err := m.storeSegments(d, src)
 			rows := part.RowsOf(decoded.Encoding...)
 			if err == nil && decoded.End < src.Size() {
 				rows = withTrailer(decoded.Encoding, part.Window(src, decoded.End, src.Size()), decoded.Data.Size())
@@ -46,6 +46,29 @@ func (m *Method) Member(blob part.Blob, at part.Extent) part.Part {
 			}
 		},
 	}
+}
+
+// maxSegments is above the number of archives that boot loaders join into one initramfs.
+const maxSegments = 16
+
+// storeSegments goes on as Linux does with an initramfs: past zeros, and in other methods.
+func (m *Method) storeSegments(d part.Decoder, src part.Blob) (Decoded, error) {
+	all, err := m.Store(d, src)
+	for n := 2; n <= maxSegments && err == nil && all.End < src.Size(); n++ {
+		zeros := zeroRun(src, all.End)
+		rest := stream{src: part.Window(src, all.End+zeros, src.Size())}
+		method := Sniff(rest.peek(16))
+		if method == nil {
+			break
+		}
+		var next Decoded
+		if next, err = method.Store(d, rest.src); err != nil {
+			err = fmt.Errorf("in the segment at offset %d: %w", all.End+zeros, err)
+		}
+		all.Encoding = append(all.Encoding, part.Property(fmt.Sprintf("zeros before segment %d", n), part.Derived, zeros))
+		all = Decoded{part.Concat(all.Data, next.Data), all.End + zeros + next.End, append(all.Encoding, next.Encoding...)}
+	}
+	return all, err
 }
 
 func (m *Method) decodedName(name string) string {
