@@ -173,15 +173,12 @@ func (p *printer) programHeaders() {
 const maxInterpreter = 4096
 
 func (p *printer) segment(g *elffile.Prog) {
-	sizeDigits, align := 6, "0"
+	sizeDigits := 6
 	if !p.f.Is64 {
 		sizeDigits = 5
 	}
-	if g.Align != 0 {
-		align = fmt.Sprintf("%#x", g.Align)
-	}
 	p.linef("  %-14s 0x%06x 0x%0*x 0x%0*x 0x%0*x 0x%0*x %s %s", elftext.SegmentType(p.f.Machine, g.Type), g.Off,
-		p.digits(), g.Vaddr, p.digits(), g.Paddr, sizeDigits, g.Filesz, sizeDigits, g.Memsz, elftext.SegmentFlags(g.Flags), align)
+		p.digits(), g.Vaddr, p.digits(), g.Paddr, sizeDigits, g.Filesz, sizeDigits, g.Memsz, elftext.SegmentFlags(g.Flags), cHex(g.Align))
 	if g.Type == elf.PT_INTERP && g.Extent.Len > 0 {
 		data, err := part.Read(p.f.Blob, g.Extent.Off, min(g.Extent.Len, maxInterpreter))
 		p.note(err)

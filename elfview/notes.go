@@ -6,6 +6,7 @@ import (
 )
 
 func (p *printer) notes() {
+	regions := &buildRegions{last: map[uint32][2]uint64{}}
 	for _, table := range p.f.NoteTables() {
 		if table.Extent.Len == 0 {
 			continue
@@ -20,16 +21,22 @@ func (p *printer) notes() {
 			if p.note(err); err != nil || p.err != nil {
 				break
 			}
-			p.noteRow(note)
+			p.noteRow(note, regions)
 		}
 	}
 }
 
-func (p *printer) noteRow(n elffile.Note) {
-	owner := string(elftext.AppendName(nil, []byte(n.Owner)))
+func (p *printer) noteRow(n elffile.Note, regions *buildRegions) {
+	owner, width, description := n.Owner, 20, ""
+	if isBuildAttribute(n) {
+		owner, width, description = buildAttribute(n.Name), 28, p.buildRegion(regions, n)
+	} else {
+		description = elftext.NoteDescription(p.f, n)
+	}
 	if len(n.Name) == 0 {
 		owner = "(NONE)"
 	}
-	p.left("  "+owner, 22)
-	p.linef(" 0x%08x\t%s\t%s", n.Desc.Len, elftext.NoteType(p.f, n), elftext.NoteDescription(p.f, n))
+	p.text("  ")
+	p.left(string(elftext.AppendName(nil, []byte(owner))), width)
+	p.linef(" 0x%08x\t%s\t%s", n.Desc.Len, elftext.NoteType(p.f, n), description)
 }

@@ -81,3 +81,11 @@ func entries[N int | uint32 | uint64](n N) string {
 	}
 	return fmt.Sprintf("%d entries", n)
 }
+
+// cHex is v as C's "%#x" writes it, which gives zero no prefix.
+func cHex(v uint64) string {
+	if v == 0 {
+		return "0"
+	}
+	return "0x" + strconv.FormatUint(v, 16)
+}
