@@ -28,12 +28,16 @@ type page struct {
 }
 
 func (f *File) pages(e part.Extent) *pages {
-	p := &pages{blob: f.Window(e)}
-	inner, at := part.Resolve(p.blob, 0)
-	if memory, ok := inner.(*part.Memory); ok && at.Len == e.Len {
+	return newPages(f.Window(e), maxPages)
+}
+
+func newPages(blob part.Blob, count int64) *pages {
+	p := &pages{blob: blob}
+	inner, at := part.Resolve(blob, 0)
+	if memory, ok := inner.(*part.Memory); ok && at.Len == blob.Size() {
 		p.memory = memory.Data[at.Off:at.End()]
 	} else {
-		p.slots = make([]atomic.Pointer[page], min(e.Len/pageSize+1, maxPages))
+		p.slots = make([]atomic.Pointer[page], min(blob.Size()/pageSize+1, count))
 	}
 	return p
 }
@@ -45,7 +49,7 @@ func (p *pages) from(off int64) []byte {
 		return p.memory[off:]
 	}
 	index := off / pageSize
-	slot := &p.slots[index%maxPages]
+	slot := &p.slots[index%int64(len(p.slots))]
 	held := slot.Load()
 	if held == nil || held.index != index {
 		held = &page{index, make([]byte, min(pageSize, p.blob.Size()-index*pageSize))}
@@ -166,3 +170,15 @@ func (s *Strings) Bytes(off uint64) []byte {
 
 // String is Bytes as a string.
 func (s *Strings) String(off uint64) string { return string(s.Bytes(off)) }
+
+// NewStrings gives random access to any blob, such as a decompressed section, through a cache of
+// about the given number of bytes.
+func NewStrings(blob part.Blob, cache int64) *Strings {
+	return &Strings{part.Extent{Len: blob.Size()}, newPages(blob, cache/pageSize+1)}
+}
+
+// From returns at least one of the bytes from off, which is in the table. They must not be changed.
+func (s *Strings) From(off int64) []byte { return s.pages.from(off) }
+
+// Range returns the n bytes at off, which are in the table. They must not be changed.
+func (s *Strings) Range(off, n int64) []byte { return s.pages.bytes(off, n) }
