@@ -9,6 +9,7 @@ import (
 	"bindiff/extract/internal/distro"
 	"bindiff/extract/internal/sums"
 	"bindiff/extract/internal/tar"
+	"bindiff/extract/internal/gpu"
 	"bindiff/internal/part"
 )
 
@@ -35,6 +36,10 @@ var formats = []part.Format{
 	// Executable code.
 
 	// GPU code.
+	gpu.Bundle,
+	gpu.OffloadBinary,
+	gpu.Fatbin,
+	gpu.PTX,
 
 	// Bytecode.
 

@@ -84,6 +84,21 @@ func describeZstd(s *stream, header *zstd.Header, window int64) {
 		Advise("Give zstd the same level in every build, and unset ZSTD_CLEVEL."))
 }
 
+// ZstdFrameSize measures the frame that src starts with, without decoding it.
+func ZstdFrameSize(src part.Blob) (int64, error) {
+	s := &stream{src: src}
+	var header zstd.Header
+	if err := header.Decode(s.peek(zstd.HeaderMaxSize)); err != nil {
+		return 0, s.locate(0, err)
+	}
+	s.end = int64(header.HeaderSize)
+	_, err := skipZstdBlocks(s)
+	if header.HasCheckSum && err == nil {
+		err = s.skip(4)
+	}
+	return s.end, err
+}
+
 // skipZstdBlocks moves past a frame's blocks (3.1.1.2), and returns the most that they can hold.
 func skipZstdBlocks(s *stream) (bound int64, err error) {
 	const runLength, compressed = 1, 2

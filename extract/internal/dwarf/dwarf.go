@@ -1,0 +1,164 @@
+// Package dwarf shows an ELF file's debug information, versions 2 to 5, by its meaning. Offsets,
+// indexes and addresses are replaced by what they lead to, so a unit differs only if it says
+// something else, not because a string before it grew or its code moved.
+//
+// Three things keep every byte in sight. Each byte that a table shows is marked, and the unmarked
+// ones make a table of their own. A unit that cannot be read is compared by a hash of its bytes.
+// And each section's size and hash is a row, which shows any change in the encoding alone.
+//
+// Of debug/dwarf only the constants are used: it needs whole sections in memory, allocates for each
+// entry, reads no location lists, macros or indexes, and does not say which bytes it has read.
+package dwarf
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+
+	"github.com/zeebo/xxh3"
+
+	"bindiff/internal/elffile"
+	"bindiff/internal/part"
+)
+
+// describesCode is the role of all that changes whenever the code does.
+const describesCode = part.Derived
+
+// Parts returns the views of a file's debug information, and the sections that they account for.
+// It reads no section; the views do.
+func Parts(f *elffile.File, env part.Env) (parts []part.Part, sections []*elffile.Section) {
+	for _, v := range flavours {
+		src := findSource(f, env, v)
+		if src == nil {
+			continue
+		}
+		var stored []part.Extent
+		for _, s := range src.sections() {
+			sections, stored = append(sections, s), append(stored, s.Extent)
+		}
+		// The tables depend on the symbols too, but if those alone differ then no debug information does.
+		parts = append(parts, part.Part{Key: v.label, Reads: stored, Records: src.records}, src.storage(stored))
+	}
+	return parts, sections
+}
+
+// storage is the part that accounts for the sections as they are stored. Its content is a list of
+// their sizes and hashes, so where that is equal the engine blames the compression.
+func (src *source) storage(stored []part.Extent) part.Part {
+	p := part.Part{Key: src.label + " sections", Reads: stored, Shows: stored, Role: part.Derived}
+	var compression []part.Row
+	for _, s := range src.sections() {
+		if c, ok := src.elf.Compression(s); ok {
+			compression = append(compression, part.Property(s.Name, part.Encoding, fmt.Sprintf("%v, aligned to %d", c.Type, c.Align)))
+		}
+	}
+	if compression != nil {
+		p.Encoding = part.RowsOf(compression...)
+	}
+	p.Member = func(part.Decoder) (part.Blob, error) {
+		var list bytes.Buffer
+		describe := func(name string, blob part.Blob) error {
+			var h xxh3.Hasher
+			_, err := io.Copy(&h, part.NewReader(blob))
+			fmt.Fprintf(&list, "%s: %d bytes #%016x\n", name, blob.Size(), h.Sum64())
+			return err
+		}
+		blobs, err := src.contents()
+		var relocations []part.Blob
+		for k, pieces := range src.pieces {
+			if len(pieces) > 0 {
+				err = errors.Join(err, describe(src.prefix+sectionNames[k]+src.suffix, blobs[k]))
+			}
+			for _, s := range pieces {
+				for _, table := range src.relocs[s.Index] {
+					relocations = append(relocations, src.elf.Data(table))
+				}
+				if src.relocs[s.Index] != nil { // the bytes that relocations overwrite
+					content, _ := src.elf.Contents(s, src.env)
+					if content != nil {
+						relocations = append(relocations, content)
+					}
+				}
+			}
+		}
+		if relocations != nil {
+			err = errors.Join(err, describe("relocations", part.Concat(relocations...)))
+		}
+		return part.FromBytes(list.Bytes()), err
+	}
+	return p
+}
+
+// A record is something that is compared as a whole, and printed again if it differs.
+type record struct {
+	key    uint64 // the hash of its name, or 0 if it has none
+	digest uint64
+	write  func(*printer)
+}
+
+func listTable(key, noun string, records []record) part.Table {
+	return part.Table{
+		Key: key, Noun: noun, Role: describesCode, Len: len(records),
+		Record: func(i int) part.Record {
+			if records[i].key == 0 {
+				return part.Record{Digest: records[i].digest}
+			}
+			return part.Record{Key: strconv.FormatUint(records[i].key, 36), Digest: records[i].digest}
+		},
+		Title: func(int) string { return noun },
+		Rows:  func(i int, _ func(part.Ref) string) part.Rows { return rowsOf(records[i].write) },
+	}
+}
+
+// unitTable has a record for each unit.
+func (f *file) unitTable(key string, digests []uint64, write func(i int, p *printer)) part.Table {
+	return part.Table{
+		Key: key, Noun: "unit", Role: describesCode, Len: len(f.units),
+		Record: func(i int) part.Record { return part.Record{Key: f.units[i].key, Digest: digests[i]} },
+		Title:  func(i int) string { return f.units[i].title },
+		Rows: func(i int, _ func(part.Ref) string) part.Rows {
+			return rowsOf(func(p *printer) { write(i, p) })
+		},
+	}
+}
+
+func (src *source) records() (*part.Records, error) {
+	f, err := src.open()
+	if err != nil {
+		return nil, err
+	}
+	f.openAlt()
+	if err := f.findUnits(); err != nil {
+		return nil, err
+	}
+	roots, entries, positions := make([]uint64, len(f.units)), make([]uint64, len(f.units)), make([]uint64, len(f.units))
+	src.env.Each(len(f.units), func(i int) {
+		roots[i] = digestOf(f.units[i].printRoot)
+		entries[i] = digestOf(func(p *printer) { positions[i] = f.units[i].printEntries(p) })
+	})
+	f.coverHeaders()
+	tables := []part.Table{
+		f.unitTable(src.label+" units", roots, func(i int, p *printer) { f.units[i].printRoot(p) }),
+		f.unitTable(src.label+" entries", entries, func(i int, p *printer) { f.units[i].printEntries(p) }),
+		f.unitTable(src.label+" source positions", positions, func(i int, p *printer) {
+			p.word(f.units[i].title + ": ")
+			p.hash(positions[i])
+			p.endAs(f.units[i].title)
+		}),
+		listTable(src.label+" shared macros", "list of macros", f.sharedMacros()),
+		listTable(src.label+" call frames", "frame", f.frames()),
+		listTable(src.label+" indexes", "index", f.lookupTables()),
+		listTable(src.label+" bytes that no unit uses", "run of bytes", f.leftovers()),
+		f.stringTable(str),
+		f.stringTable(lineStr),
+	}
+	tables[1].Separate = true
+	if f.budget.Load() < 0 {
+		return nil, fmt.Errorf("the debug information refers to its own bytes over %d times, so only its hashes are compared", maxRereading)
+	}
+	f.budget.Store(math.MaxInt64) // rows repeat a part of the work that was just done
+	return &part.Records{Tables: tables}, nil
+}
