@@ -220,7 +220,8 @@ func TestSupplementaryFile(t *testing.T) {
 }
 
 // TestFlippedBytesChangeTheTables checks that the tables, and not only the sections' hashes, show
-// nearly every byte. The rest are spellings of the same thing, such as an unused abbreviation.
+// nearly every byte. The rest are spellings of the same thing, as are most abbreviations with
+// another form.
 func TestFlippedBytesChangeTheTables(t *testing.T) {
 	data := build(t, "cc -g list.c main.c -o out")
 	f, err := elffile.Open(part.FromBytes(data))
@@ -240,7 +241,7 @@ func TestFlippedBytesChangeTheTables(t *testing.T) {
 				t.Fatalf("byte %d of %s changes no hash", off-s.Extent.Off, s.Name)
 			}
 			d.Bodies["DWARF sections"] = base.Bodies["DWARF sections"]
-			if total++; maps.Equal(d.Bodies, base.Bodies) {
+			if total++; maps.Equal(d.Bodies, base.Bodies) && s.Name != ".debug_abbrev" {
 				hashOnly++
 				t.Logf("byte %d of %s changes only a hash", off-s.Extent.Off, s.Name)
 			}
@@ -284,8 +285,8 @@ func TestHoldsPath(t *testing.T) {
 }
 
 func FuzzDebugInformation(f *testing.F) {
-	for _, flags := range []string{"-gdwarf-5 -gpubnames", "-gdwarf-3 -c", "-g3 -undef -c"} {
-		f.Add(build(f, "cc -g -Wl,-N "+flags+" list.c -o out 2>/dev/null"), false)
+	for _, flags := range []string{"-gdwarf-5 -gpubnames -r", "-gdwarf-3 -c", "-g3 -undef -c"} {
+		f.Add(build(f, "cc -g "+flags+" list.c -o out"), false)
 	}
 	parttest.Fuzz(f, format)
 }

@@ -103,7 +103,9 @@ func (w *walk) expression(r *reader, depth int) {
 		if !ok || depth > maxNesting {
 			w.p.word(" ")
 			w.p.data(r.bytes(uint64(r.end - r.pos)))
-		} else if (op == opConst4u || op == opConst8u) && skipTLSOffset(r, previous, uint64(operands[0]-'0')) {
+		} else if (op == opConst4u || op == opConst8u) && isTLSOffset(*r, previous, uint64(operands[0]-'0')) {
+			w.p.word(" ")
+			w.p.threadLocal(w.file.symbols, r.uint(uint64(operands[0]-'0')))
 			continue
 		}
 		for _, operand := range []byte(operands) {
@@ -115,17 +117,12 @@ func (w *walk) expression(r *reader, depth int) {
 	w.r.fail(r.err)
 }
 
-// skipTLSOffset skips a constant if it is the offset of a thread-local variable, which the linker
-// chooses. The operation that uses it comes next, though GCC sometimes writes that first.
-func skipTLSOffset(r *reader, previous, size uint64) bool {
-	isTLS := func(op uint64) bool { return op == opFormTLSAddress || op == opGNUPushTLS }
-	after := *r
-	after.bytes(size)
-	if peek := after; !isTLS(previous) && !isTLS(peek.u8()) {
-		return false
-	}
-	*r = after
-	return true
+// isTLSOffset reports whether the constant at r is the offset of a thread-local variable. The
+// operation that uses it comes next, though GCC sometimes writes that first.
+func isTLSOffset(r reader, previous, size uint64) bool {
+	r.bytes(size)
+	next := r.u8()
+	return next == opFormTLSAddress || next == opGNUPushTLS || previous == opFormTLSAddress || previous == opGNUPushTLS
 }
 
 func (w *walk) operand(r *reader, operand byte, depth int) {
@@ -139,7 +136,7 @@ func (w *walk) operand(r *reader, operand byte, depth int) {
 	case operandIndex:
 		w.p.address(w.file.symbols, w.addressAt(r, r.uleb()))
 	case operandTLSIndex:
-		w.addressAt(r, r.uleb())
+		w.p.threadLocal(w.file.symbols, w.addressAt(r, r.uleb()))
 	case operandType:
 		w.reference(&value{class: reference, n: r.uleb()})
 	case operandEntry2:

@@ -184,6 +184,17 @@ func (p *printer) address(t *symbolTable, address uint64) {
 	}
 }
 
+// threadLocal prints the variable at an offset of the thread-local block.
+func (p *printer) threadLocal(t *symbolTable, off uint64) {
+	if at := holder(t.threadLocals, off); at != nil {
+		p.place(t, at)
+		p.word("+")
+		p.number(off - at.start)
+	} else {
+		p.word("thread-local")
+	}
+}
+
 func (p *printer) place(t *symbolTable, at *place) {
 	if !p.hashed(at.hash) {
 		p.text(t.name(at))

@@ -29,7 +29,7 @@ func absolute[T ~int](type32, type64 T) map[uint32]fixup {
 }
 
 // fixups returns the relocations that compilers use in debug sections, from each psABI. The others
-// are offsets of thread-local variables, which are left out of the comparison anyway.
+// are offsets of thread-local variables, which show only in the hash of the relocations.
 func fixups(machine elf.Machine) map[uint32]fixup {
 	const m68k32, alpha32, alpha64, amdgpu32, amdgpu64, bpf64, bpf32, cuda32, cuda64 = 1, 1, 2, 6, 3, 2, 3, 1, 2
 	switch machine {

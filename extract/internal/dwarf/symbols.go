@@ -27,6 +27,7 @@ type symbolTable struct {
 	elf               *elffile.File
 	table             *elffile.Symbols
 	symbols, sections []place // by address
+	threadLocals      []place // by offset
 	// codeAbsent tells a debug file, in which nothing else can show that code has changed.
 	codeAbsent bool
 }
@@ -41,7 +42,7 @@ func readSymbols(src *source) *symbolTable {
 	}
 	for i := 1; t.table != nil && i < t.table.Len(); i++ {
 		sym := t.table.At(i)
-		if sym.Size == 0 || sym.Section == 0 || sym.Type() == elf.STT_TLS {
+		if sym.Size == 0 || sym.Section == 0 {
 			continue
 		}
 		p := place{span: span{src.address(sym), sym.Size}, index: int32(i)}
@@ -49,7 +50,11 @@ func readSymbols(src *source) *symbolTable {
 			p.start &^= 1 // the Thumb bit
 		}
 		p.hash = xxh3.Hash(t.name(&p))
-		t.symbols = append(t.symbols, p)
+		if sym.Type() == elf.STT_TLS {
+			t.threadLocals = append(t.threadLocals, p)
+		} else {
+			t.symbols = append(t.symbols, p)
+		}
 	}
 	// Which alias stands for an address must not depend on their order in the table.
 	order := func(a, b place) int {
@@ -57,6 +62,7 @@ func readSymbols(src *source) *symbolTable {
 	}
 	slices.SortFunc(t.symbols, order)
 	slices.SortFunc(t.sections, order)
+	slices.SortFunc(t.threadLocals, order)
 	return t
 }
 
@@ -71,11 +77,16 @@ func (t *symbolTable) name(p *place) []byte {
 
 // find returns the symbol that holds an address, or else the section, or nil.
 func (t *symbolTable) find(address uint64) *place {
-	for _, places := range [...][]place{t.symbols, t.sections} {
-		i := sort.Search(len(places), func(i int) bool { return places[i].start > address })
-		if i > 0 && address-places[i-1].start < places[i-1].size {
-			return &places[i-1]
-		}
+	if symbol := holder(t.symbols, address); symbol != nil {
+		return symbol
+	}
+	return holder(t.sections, address)
+}
+
+func holder(places []place, address uint64) *place {
+	i := sort.Search(len(places), func(i int) bool { return places[i].start > address })
+	if i > 0 && address-places[i-1].start < places[i-1].size {
+		return &places[i-1]
 	}
 	return nil
 }
