@@ -73,7 +73,7 @@ func markdownSummary(r *report.Report) string {
 }
 
 func markdownFinding(number int, f report.Finding) string {
-	text := fmt.Sprintf("### %d. %s (%s)\n\n", number, markdownProse(f.Title), codeSpan(findingTag(f)))
+	text := fmt.Sprintf("### %d. %s (%s)\n", number, markdownProse(f.Title), codeSpan(findingTag(f))) + when(len(f.Places) > 0, "\n")
 	places := f.Places[:min(len(f.Places), summaryPlaces)]
 	for i, place := range places {
 		if len(place.Path) > 0 && (i == 0 || !slices.Equal(place.Path, places[i-1].Path)) {

@@ -65,6 +65,8 @@ func (l *diffLifter) lift() ([]byte, error) {
 				continue
 			case c == '"':
 				inString = !inString
+			case c-'0' < 10 && !inString && endsInDiffKey(l.skeleton):
+				return nil, fmt.Errorf(`not a report: "unified_diff" at byte %d is a number`, l.consumed+int64(n))
 			}
 			l.skeleton = append(l.skeleton, window[n])
 		}
