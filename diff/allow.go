@@ -1,0 +1,224 @@
+package diff
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"bindiff/diff/report"
+	"bindiff/internal/glob"
+)
+
+// An AllowList holds known differences, each a cause and the files in which it may show. It is safe
+// for concurrent use.
+type AllowList struct{ entries []allowEntry }
+
+type allowEntry struct {
+	text    string // as written, without its comment
+	cause   report.Cause
+	pattern string
+}
+
+// ParseAllowList reads lines of the form "CAUSE PATH-GLOB". A "#" at the start of a line or after a
+// space starts a comment. An error gives name and the number of the line.
+//
+// In a glob, * matches any text, "/" included. It is matched against the name of an input and the
+// path of each file in its own container, and covers all that lies in what it matches. A glob
+// without a "/" also matches the last part of a path. "OUTER/INNER" names a file in a container.
+func ParseAllowList(name string, r io.Reader) (*AllowList, error) {
+	data, err := io.ReadAll(transform.NewReader(r, utf.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	list := &AllowList{}
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
+		if line = withoutComment(line); line == "" {
+			continue
+		}
+		entry, err := parseAllowEntry(line)
+		if err != nil {
+			return nil, fmt.Errorf("%s: line %d: %w", name, i+1, err)
+		}
+		list.entries = append(list.entries, entry)
+	}
+	return list, nil
+}
+
+func withoutComment(line string) string {
+	previous := ' '
+	for i, c := range line {
+		if c == '#' && unicode.IsSpace(previous) {
+			return strings.TrimSpace(line[:i])
+		}
+		previous = c
+	}
+	return strings.TrimSpace(line)
+}
+
+func parseAllowEntry(line string) (allowEntry, error) {
+	word := strings.Fields(line)[0]
+	entry := allowEntry{text: strings.ToValidUTF8(line, "\uFFFD"), cause: report.Cause(word), pattern: strings.TrimSpace(line[len(word):])}
+	if !slices.Contains(report.Causes(), entry.cause) {
+		var valid []string
+		for _, c := range report.Causes() {
+			if c != report.Unexamined {
+				valid = append(valid, string(c))
+			}
+		}
+		return entry, fmt.Errorf("unknown cause %.60q; the causes are %s", word, strings.Join(valid, ", "))
+	}
+	if entry.pattern == "" {
+		return entry, fmt.Errorf(`want CAUSE PATH-GLOB, but no glob follows %s; "%s *" allows it everywhere`, word, word)
+	}
+	return entry, nil
+}
+
+// Apply marks the findings whose cause is allowed wherever it shows, and lists the entries that
+// matched nothing. If every finding is allowed, so is the verdict, unless part of the input was not
+// examined. What an earlier list decided is forgotten.
+func (l *AllowList) Apply(r *report.Report) {
+	check := &allowCheck{entries: l.entries, used: make([]bool, len(l.entries)), refused: map[report.Cause]bool{}, root: r.Root}
+	check.visit(r.Root, nil)
+	for _, f := range r.Findings {
+		if !slices.Contains(check.seen, f.Cause) { // it concerns the inputs as a whole
+			check.judge(f.Cause, nil)
+		}
+	}
+	for i := range r.Findings {
+		r.Findings[i].Allowed = !check.refused[r.Findings[i].Cause]
+	}
+	r.Stale = nil
+	for i, entry := range l.entries {
+		if !check.used[i] {
+			r.Stale = append(r.Stale, entry.text)
+		}
+	}
+	if r.Verdict == report.Allowed || r.Verdict == report.Different {
+		r.Verdict = report.Different
+		if len(r.Findings) > 0 && len(check.refused) == 0 && !r.TimedOut {
+			r.Verdict = report.Allowed
+		}
+	}
+}
+
+// An allowCheck walks a tree and notes the causes that show where no entry allows them.
+type allowCheck struct {
+	entries []allowEntry
+	root    *report.Node
+	used    []bool
+	seen    []report.Cause
+	refused map[report.Cause]bool
+}
+
+// A fileName is a file's path in its container, on each side.
+type fileName [2]string
+
+// visit checks a node that lies in the given files, the outermost first and the inputs left out.
+func (c *allowCheck) visit(n *report.Node, files []fileName) {
+	if n.File && n != c.root {
+		files = append(slices.Clip(files), fileName{memberPath(n.Source1, c.root.Source1), memberPath(n.Source2, c.root.Source2)})
+	}
+	for _, cause := range n.Causes {
+		if !slices.Contains(c.seen, cause) {
+			c.seen = append(c.seen, cause)
+		}
+		listed := false
+		for _, members := range n.Members {
+			if members.Cause == cause {
+				listed = true
+				c.judgeMembers(members, files)
+			}
+		}
+		if !listed {
+			c.judge(cause, files)
+		}
+	}
+	for _, child := range n.Details {
+		c.visit(child, files)
+	}
+}
+
+// memberPath returns a node's name without the input folder's, and without a leading "./" or "/".
+func memberPath(label, input string) string {
+	label = strings.TrimPrefix(label, strings.TrimSuffix(input, "/")+"/")
+	return strings.TrimPrefix(path.Clean("/"+label), "/")
+}
+
+func (c *allowCheck) judgeMembers(members report.Members, files []fileName) {
+	files = append(slices.Clip(files), fileName{})
+	for _, name := range members.Names {
+		files[len(files)-1] = fileName{name, name}
+		c.judge(members.Cause, files)
+	}
+	if members.More { // only a glob that takes any name in their folder can cover them
+		unknown := members.Folder + "\x00\x00\x00\x00\x00\x00\x00\x00"
+		files[len(files)-1] = fileName{unknown, unknown}
+		c.judge(members.Cause, files)
+	}
+}
+
+func (c *allowCheck) judge(cause report.Cause, files []fileName) {
+	allowed := false
+	for i, entry := range c.entries {
+		if entry.cause == cause && cause != report.Unexamined && !(allowed && c.used[i]) && c.covers(entry.pattern, files) {
+			allowed, c.used[i] = true, true
+		}
+	}
+	if !allowed {
+		c.refused[cause] = true
+	}
+}
+
+// covers reports whether a glob matches an input or one of the files.
+func (c *allowCheck) covers(pattern string, files []fileName) bool {
+	for side, input := range [2]string{c.root.Source1, c.root.Source2} {
+		if matchesInput(pattern, input) {
+			return true
+		}
+		inside := strings.TrimPrefix(pattern, strings.TrimSuffix(input, "/")+"/")
+		anywhere := !strings.Contains(strings.TrimSuffix(inside, "/"), "/") && inside == pattern
+		inside = strings.Trim(strings.TrimPrefix(strings.ReplaceAll(inside, "/./", "/"), "./"), "/")
+		outer, chain := []string{path.Base(input)}, ""
+		for _, file := range files {
+			name := file[side]
+			chain = path.Join(chain, name)
+			if matchesPath(inside, "", name, anywhere) || matchesPath(inside, "", chain, false) || matchesPath(inside, outer[0]+"/", chain, false) ||
+				slices.ContainsFunc(outer, func(container string) bool { return matchesPath(inside, container+"/", name, false) }) {
+				return true
+			}
+			outer = append(outer, name, path.Base(name))
+		}
+	}
+	return false
+}
+
+// matchesInput matches a glob against the end of an input's path, part for part, so that a * does
+// not reach into the folders that happen to hold the input.
+func matchesInput(pattern, input string) bool {
+	patterns, parts := strings.Split(path.Clean(pattern), "/"), strings.Split(path.Clean(input), "/")
+	if len(patterns) > len(parts) || len(patterns) > 1 && strings.Trim(patterns[len(patterns)-1], "*") == "" {
+		return false
+	}
+	return slices.EqualFunc(patterns, parts[len(parts)-len(patterns):], glob.Match)
+}
+
+// matchesPath matches a glob against prefix+name and the folders in name, or else their last parts.
+func matchesPath(pattern, prefix, name string, anywhere bool) bool {
+	if glob.Match(pattern, prefix+name+"/") && strings.HasSuffix(pattern, "/*") { // the folder itself
+		return true
+	}
+	for name != "" {
+		folder, last := path.Split(name)
+		if glob.Match(pattern, prefix+name) || anywhere && glob.Match(pattern, last) {
+			return true
+		}
+		name = strings.TrimSuffix(folder, "/")
+	}
+	return false
+}
