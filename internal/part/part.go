@@ -77,6 +77,7 @@ type Region struct {
 type Part struct {
 	// Key pairs the part with its counterpart on the other side; equal keys pair in order. A file's
 	// key is its path without a leading "./" or "/".
+	// A view with neither key nor label is shown on the blob's own node.
 	Key string
 	// Label names the node: "./usr/bin/tool", "file list", "readelf --wide --notes {}". A label that
 	// is a command promises that each row is one the command prints. It defaults to Key.
@@ -145,4 +146,22 @@ type Opener interface {
 	Blob
 	Kind() string // "directory", "symlink"
 	Open(env Env) (*Opened, error)
+}
+
+// Directory is the Kind of a directory.
+const Directory = "directory"
+
+// OnDisk is a blob that is a file in a folder.
+type OnDisk interface {
+	Blob
+	io.Closer
+	// Sibling returns a regular file in the same folder. A name cannot reach outside it.
+	Sibling(name string) (Blob, error)
+}
+
+// Release gives up the descriptor of a blob that is a file on disk. The blob stays readable.
+func Release(blob Blob) {
+	if file, ok := blob.(OnDisk); ok {
+		_ = file.Close() // it was only read
+	}
 }

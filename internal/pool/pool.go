@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -125,4 +126,15 @@ func Recovered(value any) *Panic {
 		return p
 	}
 	return &Panic{value, debug.Stack()}
+}
+
+// Origin names the function that panicked, without addresses or paths.
+func (p *Panic) Origin() string {
+	_, frames, _ := strings.Cut(string(p.Stack), "\npanic(")
+	for line := range strings.Lines(frames) {
+		if strings.HasPrefix(line, "bindiff/") {
+			return line[:max(0, strings.LastIndexByte(line, '('))]
+		}
+	}
+	return "unknown"
 }

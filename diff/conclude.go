@@ -1,0 +1,80 @@
+package diff
+
+import (
+	"cmp"
+	"slices"
+
+	"bindiff/diff/internal/cause"
+	"bindiff/diff/report"
+)
+
+// conclude settles what is left, and turns the results into the report's tree, findings and verdict.
+func (c *comparison) conclude(root *result) {
+	settleClaims(root)
+	settleBuildIDs(root)
+	settleDerived(root)
+
+	var builds *cause.Builds
+	for r := range root.all() {
+		builds = cmp.Or(builds, r.builds)
+		c.report.HiddenCount += r.hidden
+		c.report.TimedOut = c.report.TimedOut || r.timedOut
+	}
+	var located []cause.Located
+	c.report.Root = root.node
+	c.assemble(root, nil, &located)
+	switch {
+	case len(located) > 0:
+		c.report.Verdict, c.report.Findings = report.Different, cause.Findings(located, builds)
+		if builds != nil {
+			c.report.Environment = cause.EnvironmentChanges(builds)
+		}
+		return
+	case root.empty():
+		c.report.Verdict = report.Identical
+	case c.report.HiddenCount > 0:
+		c.report.Verdict = report.Hidden
+	default:
+		// Only consequences, each of which seemed to follow from another. The bytes still differ.
+		root.observe(cause.Observation{Cause: report.Content, Detail: "only sizes, checksums or IDs differ"})
+		c.report.Follows = 0
+		c.conclude(root)
+		return
+	}
+	c.report.Root = &report.Node{Source1: root.node.Source1, Source2: root.node.Source2, File: true}
+	c.report.Follows = 0
+}
+
+// visible reports whether r has anything to show, as opposed to only hidden differences.
+func (r *result) visible() bool {
+	return len(r.observations) > 0 || slices.ContainsFunc(r.children, (*result).visible)
+}
+
+// assemble links the visible nodes below r, and lists those with causes. It reports whether it
+// listed any.
+func (c *comparison) assemble(r *result, path []string, located *[]cause.Located) (caused bool) {
+	here := cause.Located{Path: slices.Clone(path), Node: r.node}
+	for _, o := range r.observations {
+		if o.Cause == "" {
+			c.report.Follows++
+			continue
+		}
+		o.Item, o.Left, o.Right, o.Detail = cleanText(o.Item), cleanText(o.Left), cleanText(o.Right), cleanText(o.Detail)
+		here.Observations = append(here.Observations, o.Observation)
+		r.node.Causes = append(r.node.Causes, o.Cause)
+	}
+	if caused = len(here.Observations) > 0; caused {
+		slices.Sort(r.node.Causes)
+		r.node.Causes = slices.Compact(r.node.Causes)
+		*located = append(*located, here)
+	}
+	r.node.Details = nil
+	for _, child := range r.children {
+		if child.visible() {
+			r.node.Details = append(r.node.Details, child.node)
+			caused = c.assemble(child, append(path, child.node.Source1), located) || caused
+		}
+	}
+	r.node.Consequence = !caused && !c.Raw
+	return caused
+}

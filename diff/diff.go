@@ -1,0 +1,118 @@
+// Package diff compares two build outputs: whether they are identical, where they differ, and why.
+//
+// The verdict comes from the bytes: no limit, timeout or damage turns "differ" into "identical".
+// The same inputs give the same report on any number of cores.
+package diff
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"bindiff/diff/report"
+	"bindiff/extract"
+	"bindiff/internal/limits"
+	"bindiff/internal/part"
+	"bindiff/internal/pool"
+	"bindiff/internal/store"
+)
+
+// Compare compares the files or directories at two paths. A path may also be a pipe. The caller
+// closes the report. An error means that there is no verdict: a path cannot be read, temporary
+// storage failed, or ctx ended.
+func Compare(ctx context.Context, pathA, pathB string, options Options) (*report.Report, error) {
+	arguments, err := options.arguments([2]string{pathA, pathB})
+	if err != nil {
+		return nil, err
+	}
+	ctx, abort := context.WithCancelCause(ctx)
+	defer abort(nil)
+	work := ctx
+	if options.Timeout > 0 {
+		var stop context.CancelFunc
+		work, stop = context.WithTimeoutCause(ctx, options.Timeout, errTimeout)
+		defer stop()
+	}
+	c := newComparison(work, abort, options)
+	top := &frame{}
+	if options.VerdictOnly && len(options.Exclude)+len(options.ExcludeCommands)+len(options.Masks) == 0 && options.Metadata != MetadataRecursive {
+		top.decided = new(atomic.Bool)
+	}
+	root := c.comparePair(top, &pairing{parts: arguments, span: progressTotal})
+	if err := context.Cause(ctx); err != nil {
+		return nil, errors.Join(err, c.diffs.Close())
+	}
+	if root == nil {
+		root = newResult("", "")
+	}
+	root.node.Source1, root.node.Source2 = cleanText(pathA), cleanText(pathB)
+	c.report.Storage = c.diffs
+	c.conclude(root)
+	return &c.report, nil
+}
+
+var errTimeout = errors.New("the timeout was reached")
+
+// A comparison is the state that all of one run shares.
+type comparison struct {
+	Options
+	limits limits.Limits
+	work   context.Context // ends at the timeout, after which only bytes are compared
+	abort  context.CancelCauseFunc
+	pool   *pool.Pool
+	store  *store.Store
+	diffs  *store.Scope // holds the hunks for as long as the report is open
+	report report.Report
+
+	progress sync.Mutex
+	done     int64
+}
+
+func newComparison(work context.Context, abort context.CancelCauseFunc, options Options) *comparison {
+	c := &comparison{Options: options, work: work, abort: abort, limits: options.limits()}
+	c.pool = pool.New(cmp.Or(max(options.Jobs, 0), runtime.GOMAXPROCS(0)))
+	c.store = store.New(work, c.limits, c.pool)
+	c.diffs = c.store.NewScope()
+	return c
+}
+
+// arguments returns the two members to compare.
+func (o *Options) arguments(paths [2]string) (members [2]*part.Part, err error) {
+	metadata := o.Metadata == MetadataCompared || o.Metadata == MetadataAuto && isDirectory(paths[0]) && isDirectory(paths[1])
+	var problems [2]error
+	for side, path := range paths {
+		var member part.Part
+		if member, problems[side] = extract.Input(path, metadata, o.ExtendedAttributes); problems[side] == nil {
+			members[side] = &member
+		}
+	}
+	for side, problem := range problems {
+		if o.NewFile && errors.Is(problem, fs.ErrNotExist) && members[1-side] != nil {
+			return members, nil
+		}
+	}
+	return members, errors.Join(problems[:]...)
+}
+
+func isDirectory(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+// progressTotal is the whole of a comparison, which each container divides among its members.
+const progressTotal = 1_000_000_000
+
+func (c *comparison) advance(name string, span int64) {
+	if c.Progress == nil {
+		return
+	}
+	c.progress.Lock()
+	defer c.progress.Unlock()
+	c.done += span
+	c.Progress(Progress{Name: cleanText(name), Done: c.done, Total: progressTotal})
+}

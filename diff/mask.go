@@ -1,0 +1,93 @@
+package diff
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"bindiff/diff/internal/cause"
+	"bindiff/diff/internal/lines"
+	"bindiff/internal/part"
+)
+
+const maskText = "[masked]"
+
+// hidesText reports whether rows may be changed before they are compared.
+func (c *comparison) hidesText() bool { return len(c.Masks) > 0 || c.Metadata == MetadataRecursive }
+
+// masked returns the source with the user's masks applied, and without metadata if that is ignored.
+func (c *comparison) masked(source lines.Source, view cause.View) lines.Source {
+	if !c.hidesText() {
+		return source
+	}
+	return func(yield func([]lines.Line, error) bool) {
+		for batch, err := range source {
+			for i := range batch {
+				c.mask(&batch[i], view.Listing)
+			}
+			if !yield(batch, err) {
+				return
+			}
+		}
+	}
+}
+
+func (c *comparison) mask(line *lines.Line, listing bool) {
+	original := line.Text
+	if c.Metadata == MetadataRecursive {
+		line.Row = withoutMetadata(line.Row, listing)
+	}
+	for _, pattern := range c.Masks {
+		for _, at := range slices.Backward(pattern.FindAllStringIndex(line.Text, -1)) {
+			if at[1] > at[0] {
+				line.Row = replaceSpan(line.Row, at[0], at[1], maskText)
+			}
+		}
+	}
+	if line.Text != original {
+		line.Masked = xxh3.HashString(original) | 1
+	}
+}
+
+// withoutMetadata cuts a file list's row to what it says from the name on, and masks the fields of
+// any row that hold a member's time, owner, mode or attributes.
+func withoutMetadata(row part.Row, listing bool) part.Row {
+	if name := slices.IndexFunc(row.Fields, func(f part.Field) bool { return f.Role == part.Name || f.Role == part.BuildID }); listing && name >= 0 {
+		row = replaceSpan(row, 0, row.Fields[name].Start, "")
+	}
+	for _, field := range slices.Backward(row.Fields) {
+		if slices.Contains([]part.Role{part.MTime, part.Owner, part.Mode, part.Attributes}, field.Role) {
+			row = replaceSpan(row, field.Start, field.End, maskText)
+		}
+	}
+	return row
+}
+
+// replaceSpan returns a copy of row with other text from start to end. Fields move with their text,
+// and one that lay wholly inside is dropped.
+func replaceSpan(row part.Row, start, end int, text string) part.Row {
+	moved := func(at int) int {
+		if at <= start {
+			return at
+		}
+		return max(at, end) - end + start + len(text)
+	}
+	fields := make([]part.Field, 0, len(row.Fields))
+	for _, field := range row.Fields {
+		if field.Start < start || field.End > end {
+			field.Start, field.End = moved(field.Start), moved(field.End)
+			fields = append(fields, field)
+		}
+	}
+	return part.Row{Key: row.Key, Text: strings.Join([]string{row.Text[:start], text, row.Text[end:]}, ""), Fields: fields}
+}
+
+// masksChange reports whether a changed range of bytes is equal once the masks are applied.
+func (c *comparison) masksChange(change cause.ByteChange) bool {
+	left, right := change.Left, change.Right
+	for _, pattern := range c.Masks {
+		left, right = pattern.ReplaceAllLiteral(left, []byte(maskText)), pattern.ReplaceAllLiteral(right, []byte(maskText))
+	}
+	return len(c.Masks) > 0 && !change.Long && slices.Equal(left, right)
+}

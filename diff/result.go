@@ -1,0 +1,167 @@
+package diff
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"slices"
+
+	"bindiff/diff/internal/cause"
+	"bindiff/diff/internal/hunks"
+	"bindiff/diff/report"
+	"bindiff/internal/limits"
+	"bindiff/internal/part"
+	"bindiff/internal/store"
+)
+
+// A result is a node in the making: it still knows what was observed there.
+type result struct {
+	node         *report.Node
+	children     []*result
+	observations []observation
+	hidden       int // differences here that were excluded or masked
+
+	key      string    // of the left part, or else the right
+	isFile   bool      // a file, and not a member that is part of one
+	ids      [2]string // the blobs' build IDs
+	builds   *cause.Builds
+	resized  bool // a file whose size changed, or a container whose files are not the same
+	timedOut bool
+}
+
+// An observation is a cause, or a consequence that waits for its cause to be found.
+type observation struct {
+	cause.Observation
+	folded bool
+	orElse report.Cause // for a Derived one: its cause if none is found, unless that is content
+}
+
+func (o *observation) waitsAs(role part.Role) bool {
+	return o.Cause == "" && !o.folded && o.Follows == role
+}
+
+func newResult(name1, name2 string) *result {
+	return &result{node: &report.Node{Source1: cleanText(name1), Source2: cleanText(name2)}}
+}
+
+// cleanText makes a name or comment one line of valid UTF-8.
+func cleanText(text string) string { return hunks.Escape(text) }
+
+func (r *result) comment(format string, args ...any) {
+	if text := cleanText(fmt.Sprintf(format, args...)); !slices.Contains(r.node.Comments, text) {
+		r.node.Comments = append(r.node.Comments, text)
+	}
+}
+
+func (r *result) observe(observations ...cause.Observation) {
+	for _, o := range observations {
+		o.Count = max(o.Count, 1)
+		r.observations = append(r.observations, observation{Observation: o})
+	}
+}
+
+// adopt appends the children that found something.
+func (r *result) adopt(children ...*result) {
+	for _, child := range children {
+		if child != nil && !child.empty() {
+			r.children = append(r.children, child)
+		}
+	}
+}
+
+// empty reports whether no difference was found. Comments alone are not one.
+func (r *result) empty() bool {
+	return len(r.children)+len(r.observations)+r.hidden == 0
+}
+
+// all yields r and every result below it, parents first.
+func (r *result) all() iter.Seq[*result] {
+	return func(yield func(*result) bool) { r.visit(yield) }
+}
+
+func (r *result) visit(yield func(*result) bool) bool {
+	return yield(r) && !slices.ContainsFunc(r.children, func(child *result) bool { return !child.visit(yield) })
+}
+
+// waiting yields the unsettled consequences of one role in and below r.
+func (r *result) waiting(role part.Role) iter.Seq2[*result, *observation] {
+	return func(yield func(*result, *observation) bool) {
+		for below := range r.all() {
+			for i := range below.observations {
+				if o := &below.observations[i]; o.waitsAs(role) && !yield(below, o) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// has reports whether any observation in or below r passes the test, or something there is hidden.
+func (r *result) has(test func(*observation) bool) bool {
+	for below := range r.all() {
+		for i := range below.observations {
+			if test(&below.observations[i]) {
+				return true
+			}
+		}
+		if below.hidden > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *result) hasCause() bool { return r.has(func(o *observation) bool { return o.Cause != "" }) }
+
+var sideNames = [2]string{"left", "right"}
+
+// fail notes what went wrong on each side, and reports whether that leaves input unexamined. If not,
+// the input is damaged, and the caller compares it as bytes.
+func (c *comparison) fail(r *result, errs [2]error) (unexamined bool) {
+	alike := errs[0] != nil && errs[1] != nil && errs[0].Error() == errs[1].Error()
+	for side, err := range errs {
+		if err == nil || alike && side == 1 {
+			continue
+		}
+		where := "the " + sideNames[side] + " side"
+		if alike {
+			where = "both sides"
+		}
+		var storage *store.Error
+		var exceeded *limits.Exceeded
+		var unreadable *fs.PathError
+		switch {
+		case errors.As(err, &storage):
+			c.abort(storage)
+			return true
+		case c.work.Err() != nil:
+			r.timeOut()
+			return true
+		case errors.As(err, &exceeded):
+			r.leaveUnexamined("Not examined on %s: %v", where, exceeded)
+		case errors.As(err, &unreadable):
+			r.leaveUnexamined("Cannot read %s: %v", unreadable.Path, unreadable.Err)
+		default:
+			r.comment("Damaged on %s: %v", where, err)
+			if !alike {
+				r.observe(cause.Observation{Cause: report.Content, Variant: cause.Damaged, Detail: cleanText(err.Error())})
+			}
+			continue
+		}
+		unexamined = true
+	}
+	return unexamined
+}
+
+func (r *result) leaveUnexamined(format string, args ...any) {
+	r.comment(format, args...)
+	r.observe(cause.Observation{Cause: report.Unexamined, Detail: cleanText(fmt.Sprintf(format, args...))})
+}
+
+func (r *result) timeOut() {
+	if !r.timedOut {
+		r.timedOut = true
+		r.leaveUnexamined("Timeout exceeded; details may be incomplete.")
+	}
+}

@@ -1,0 +1,27 @@
+package extract
+
+import (
+	"strings"
+
+	"bindiff/extract/internal/dir"
+	"bindiff/internal/part"
+)
+
+// Input returns the member for a path on disk. metadata adds each file's mode, owner and time to
+// the comparison, and attributes its extended attributes.
+func Input(path string, metadata, attributes bool) (part.Part, error) {
+	return dir.Argument(path, &dir.Options{Metadata: metadata, Attributes: attributes, Inspect: inspectDirectory})
+}
+
+// inspectDirectory takes the build environment from a directory's first .buildinfo file.
+func inspectDirectory(opened *part.Opened, env part.Env) {
+	for _, p := range opened.Parts {
+		if opened.Environment != nil || !strings.HasSuffix(p.Key, ".buildinfo") {
+			continue
+		}
+		if blob, err := p.Member(env); err == nil {
+			opened.Environment = nil
+			part.Release(blob)
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package dir
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"bindiff/internal/part"
+)
+
+// A file is a regular file, which holds a descriptor from its first read until Close.
+type file struct {
+	path string
+	size int64
+
+	mu     sync.Mutex
+	handle *os.File
+}
+
+func newFile(path string, info fs.FileInfo) part.Blob {
+	f := &file{path: path, size: info.Size()}
+	if systemOf(info).sparse {
+		return &sparseFile{f}
+	}
+	return f
+}
+
+func (f *file) Size() int64 { return f.size }
+
+func (f *file) open() (*os.File, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	var err error
+	if f.handle == nil {
+		f.handle, err = os.OpenFile(f.path, readFlags, 0)
+	}
+	return f.handle, err
+}
+
+func (f *file) ReadAt(p []byte, off int64) (int, error) {
+	handle, err := f.open()
+	if err != nil {
+		return 0, err
+	}
+	n, err := handle.ReadAt(p, off)
+	if errors.Is(err, io.EOF) && off+int64(n) < f.size {
+		err = &fs.PathError{Op: "read", Path: f.path, Err: errShrank}
+	}
+	return n, err
+}
+
+var errShrank = errors.New("the file is shorter than its stated size")
+
+// Close releases the descriptor. A later read opens the file again.
+func (f *file) Close() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	handle := f.handle
+	if f.handle = nil; handle == nil {
+		return nil
+	}
+	return handle.Close()
+}
+
+func (f *file) folder() string { return filepath.Dir(f.path) }
+
+// Sibling implements part.OnDisk.
+func (f *file) Sibling(name string) (part.Blob, error) {
+	if !filepath.IsLocal(name) || filepath.Base(name) != name {
+		return nil, fmt.Errorf("%q is not a plain file name: %w", name, fs.ErrNotExist)
+	}
+	path := filepath.Join(f.folder(), name)
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file: %w", name, fs.ErrNotExist)
+	}
+	return newFile(path, info), nil
+}
+
+// A sparseFile tells its holes from its data, so that holes are never read.
+type sparseFile struct{ *file }
+
+func (s *sparseFile) Piece(off int64) (part.Blob, part.Extent) {
+	end, hole := s.size, false
+	if handle, err := s.open(); err == nil {
+		end, hole = runAt(handle, off, s.size)
+	}
+	if hole {
+		return part.Zeros(end - off), part.Extent{Len: end - off}
+	}
+	return s.file, part.Extent{Off: off, Len: end - off}
+}
