@@ -35,6 +35,9 @@ type Table struct {
 	// Attached marks records that describe the target of their first Ref, as unwind data does a
 	// function. They pair as their owners do, and a change folds if the owner changed too.
 	Attached bool
+	// Implied marks records that a linker makes on demand. Those on one side only are just counted,
+	// since what asked for them shows as changed.
+	Implied bool
 	// Unlisted marks records that only serve as targets of references, and are never shown.
 	Unlisted bool
 

@@ -22,7 +22,7 @@ type Table struct {
 	Changes     []Change // changed, removed and added records, in the order in which they lie
 	Moved       int      // equal records in another place
 	Displaced   int      // the fewest equal records whose moving gives the other side's order
-	Followed    int      // attached records that changed, came or went along with their owners
+	Followed    int      // attached or implied records that differ because others do
 
 	pairing *pairing
 	index   [2]int // in each side's tables, or Absent
@@ -132,7 +132,7 @@ func (t *Table) note(in *span, l, r id) {
 			follows = follows && t.pairing.changed(side, t.pairing.sides[side].owner(i))
 		}
 	}
-	if follows {
+	if follows || t.Implied && (l == none || r == none) {
 		t.Followed++
 	} else {
 		t.Changes = append(t.Changes, change)

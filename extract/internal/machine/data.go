@@ -1,0 +1,86 @@
+package machine
+
+import (
+	"bytes"
+	"encoding/hex"
+	"fmt"
+	"strings"
+)
+
+const (
+	hexRow = 16
+	// leastText is the length from which printable bytes among other data are shown as a string.
+	leastText = 4
+	// longData is the size from which rows of hex start anew at places that the content picks, so
+	// that they line up again after an insertion.
+	longData = 1 << 10
+)
+
+// dataLines shows data as pointers, strings, runs of zeros and hex, without offsets.
+func (s *scan) dataLines(data []byte, target func(*site) string) []string {
+	var lines []string
+	at := 0
+	for i := range s.sites {
+		site := &s.sites[i]
+		if start := min(int(site.start), len(s.data)); start > at {
+			lines = plainLines(lines, s.data[at:start])
+		}
+		lines = append(lines, "  -> "+target(site)+s.layout.fixupNote(site))
+		at = max(at, int(site.end))
+	}
+	if at < len(data) {
+		lines = plainLines(lines, data[at:])
+	}
+	return lines
+}
+
+// fixupNote names the type of a site's fixup.
+func (l *Layout) fixupNote(s *site) string {
+	if s.fixup == nil || l.FixupName == nil {
+		return ""
+	}
+	if name := l.FixupName(s.fixup.Type); name != "" {
+		return "  (" + name + ")"
+	}
+	return ""
+}
+
+func plainLines(lines []string, data []byte) []string {
+	long := len(data) >= longData
+	for len(data) > 0 {
+		if zeros := len(data) - len(bytes.TrimLeft(data, "\x00")); zeros >= 2*hexRow {
+			zeros = pick(zeros == len(data), zeros, zeros&^(hexRow-1))
+			lines, data = append(lines, fmt.Sprintf("  %d zero bytes", zeros)), data[zeros:]
+			continue
+		}
+		if n := textLength(data); n >= leastText && isString(data, leastText) {
+			for line := range strings.SplitSeq(string(data[:n]), "\n") {
+				lines = append(lines, `  "`+line+`"`)
+			}
+			data = data[min(n+1, len(data)):]
+			continue
+		}
+		n := hexLength(data, long)
+		line := []byte(" ")
+		for at := 0; at < n; at += 4 {
+			line = hex.AppendEncode(append(line, ' '), data[at:min(at+4, n)])
+		}
+		lines, data = append(lines, string(line)), data[n:]
+	}
+	return lines
+}
+
+// hexLength is how many bytes the next row of hex takes.
+func hexLength(data []byte, long bool) int {
+	const clearText = 8
+	n := 1
+	for ; n < min(hexRow, len(data)); n++ {
+		if textLength(data[n-1:n]) == 0 && textLength(data[n:min(n+clearText, len(data))]) == clearText && isString(data[n:], clearText) {
+			break
+		}
+		if long && n+4 <= len(data) && Mix(1, uint64(data[n])|uint64(data[n+1])<<8|uint64(data[n+2])<<16|uint64(data[n+3])<<24)>>56 == 0 {
+			break
+		}
+	}
+	return n
+}

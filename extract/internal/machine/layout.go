@@ -1,0 +1,294 @@
+package machine
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"sync"
+
+	"bindiff/internal/part"
+)
+
+// The tables of a layout, in the order of Tables.
+const (
+	functions = iota
+	stubs
+	jumpTables
+	texts
+	constants
+	variables
+	slots
+	places // what is only a target
+	tableCount
+)
+
+const (
+	// maxCode and maxData are the sizes at which a piece is cut, so that it fits in memory.
+	maxCode = 4 << 20
+	maxData = 64 << 10
+	// taskBytes is about how much code one task scans.
+	taskBytes = 128 << 10
+	// lowestAddress keeps small numbers from being taken for addresses.
+	lowestAddress = 0x10000
+)
+
+// A piece is a function, an object, a string or some other stretch of a section.
+type piece struct {
+	addr     uint64
+	size     uint32
+	name     uint32
+	index    int32 // in its table
+	table    uint8
+	thumb    bool
+	relative bool // a jump table of distances from its start
+	counted  bool // a string that does not end in NUL
+}
+
+// A Layout is a program cut into pieces. It is safe for concurrent use.
+type Layout struct {
+	Program
+	pieces []piece             // by address
+	tables [tableCount][]int32 // indexes of pieces
+	owners map[uint64]uint64   // the function that each jump table belongs to
+	scans  sync.Pool
+
+	codePieces int // how many pieces are code; they come first until the data is cut
+}
+
+// A use is an address outside the code that something refers to.
+type use struct {
+	addr, from uint64 // from is the function that refers to it, or 0
+	table      bool
+}
+
+// Layout scans the program's code and cuts it and the data into pieces. each runs tasks in parallel.
+func (p Program) Layout(each func(n int, task func(i int))) *Layout {
+	l := &Layout{Program: p, owners: map[uint64]uint64{}}
+	l.scans.New = func() any { return &scan{layout: l} }
+	l.sortInputs()
+	s := l.borrow()
+	defer l.scans.Put(s)
+	l.pieces = make([]piece, 0, len(l.Symbols))
+	for i := range l.Sections {
+		if section := &l.Sections[i]; section.isCode() {
+			s.cutCode(section)
+		}
+	}
+	l.codePieces = len(l.pieces)
+	uses := l.findUses(each)
+	l.cutAllData(s, uses)
+	l.Symbols, l.Targets = nil, nil
+	slices.SortStableFunc(l.pieces, func(a, b piece) int { return cmp.Compare(a.addr, b.addr) })
+	for i := range l.pieces {
+		pc := &l.pieces[i]
+		pc.index = int32(len(l.tables[pc.table]))
+		l.tables[pc.table] = append(l.tables[pc.table], int32(i))
+	}
+	return l
+}
+
+func (l *Layout) borrow() *scan {
+	s, _ := l.scans.Get().(*scan)
+	return s
+}
+
+func (s *Section) isCode() bool { return s.Kind == Code || s.Kind == Stubs }
+func (s *Section) end() uint64  { return s.Addr + s.Size }
+
+func (l *Layout) sortInputs() {
+	slices.SortStableFunc(l.Sections, func(a, b Section) int { return cmp.Compare(a.Addr, b.Addr) })
+	var end uint64
+	l.Sections = slices.DeleteFunc(l.Sections, func(s Section) bool {
+		if s.Addr < end || s.end() <= s.Addr {
+			return true
+		}
+		end = s.end()
+		return false
+	})
+	slices.SortStableFunc(l.Fixups, func(a, b Fixup) int { return cmp.Compare(a.Addr, b.Addr) })
+	slices.SortFunc(l.Symbols, l.compareSymbols)
+	kept := l.Symbols[:0]
+	for _, symbol := range l.Symbols {
+		if last := len(kept) - 1; last >= 0 && kept[last].Addr == symbol.Addr {
+			kept[last].Size = max(kept[last].Size, symbol.Size)
+		} else {
+			kept = append(kept, symbol)
+		}
+	}
+	l.Symbols = kept
+}
+
+// compareSymbols orders symbols by address, with the best name first: the lowest rank, then the
+// shortest, so that "open" stands for "__libc_open" too.
+func (l *Layout) compareSymbols(a, b Symbol) int {
+	switch {
+	case a.Addr != b.Addr:
+		return cmp.Compare(a.Addr, b.Addr)
+	case a.Name == 0 || b.Name == 0:
+		return cmp.Compare(b.Name, a.Name)
+	case a.Rank != b.Rank:
+		return cmp.Compare(a.Rank, b.Rank)
+	}
+	x, y := l.SymbolName(a.Name), l.SymbolName(b.Name)
+	return cmp.Or(len(x)-len(y), cmp.Compare(x, y))
+}
+
+// Section returns the section that holds an address, or nil.
+func (l *Layout) Section(addr uint64) *Section {
+	i := sort.Search(len(l.Sections), func(i int) bool { return l.Sections[i].end() > addr })
+	if i < len(l.Sections) && l.Sections[i].Addr <= addr {
+		return &l.Sections[i]
+	}
+	return nil
+}
+
+func (l *Layout) mayBeAddress(v uint64) bool {
+	n := len(l.Sections)
+	return v >= lowestAddress && n > 0 && v >= l.Sections[0].Addr && v < l.Sections[n-1].end() && l.Section(v) != nil
+}
+
+func (l *Layout) symbolsIn(s *Section) []Symbol {
+	return between(l.Symbols, s.Addr, s.end(), func(s *Symbol) uint64 { return s.Addr })
+}
+
+// FixupsIn returns the fixups at the addresses from start up to end.
+func (l *Layout) FixupsIn(start, end uint64) []Fixup {
+	return between(l.Fixups, start, end, func(f *Fixup) uint64 { return f.Addr })
+}
+
+// between returns those of the sorted items whose addresses are from start up to end.
+func between[T any](items []T, start, end uint64, addr func(*T) uint64) []T {
+	items = items[sort.Search(len(items), func(i int) bool { return addr(&items[i]) >= start }):]
+	if len(items) == 0 || addr(&items[0]) >= end {
+		return nil
+	}
+	return items[:sort.Search(len(items), func(i int) bool { return addr(&items[i]) >= end })]
+}
+
+// Ref returns the reference to an address: the last piece that starts at or before it.
+func (l *Layout) Ref(addr uint64) part.Ref {
+	low, high := 0, len(l.pieces)
+	for low < high {
+		if middle := (low + high) / 2; l.pieces[middle].addr <= addr {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	if low == 0 {
+		return part.Ref{Table: -1, Offset: int64(addr)}
+	}
+	pc := &l.pieces[low-1]
+	return part.Ref{Table: int32(pc.table), Index: pc.index, Offset: int64(addr - pc.addr)}
+}
+
+// read returns the n bytes at addr, which lie in one section that has data. They are valid until the
+// next read. Bytes that cannot be read are zero: comparing the files reports a failing one.
+func (s *scan) read(addr, n uint64) []byte {
+	const ahead = 32 << 10
+	if off := addr - s.windowAddr; off <= uint64(len(s.window)) && n <= uint64(len(s.window))-off {
+		return s.window[off : off+n]
+	}
+	section := s.layout.Section(addr)
+	if section == nil {
+		return make([]byte, n)
+	}
+	size := int(max(n, min(ahead, section.end()-addr)))
+	s.buffer = slices.Grow(s.buffer[:0], size)[:size]
+	var err error
+	s.windowAddr = addr
+	if s.window, err = part.View(section.Data, int64(addr-section.Addr), int64(size), s.buffer); err != nil {
+		s.window = make([]byte, size)
+	}
+	return s.window[:n]
+}
+
+// findUses returns the addresses outside the code that the code, the fixups and the data refer to,
+// in order and each once. The pieces so far are the code.
+func (l *Layout) findUses(each func(int, func(int))) []use {
+	var tasks [][]piece
+	for start, i, size := 0, 0, 0; i < len(l.pieces); i++ {
+		if size += int(l.pieces[i].size); size >= taskBytes || i == len(l.pieces)-1 {
+			tasks, start, size = append(tasks, l.pieces[start:i+1]), i+1, 0
+		}
+	}
+	found := make([][]use, len(tasks)+1)
+	each(len(found), func(t int) {
+		s := l.borrow()
+		defer l.scans.Put(s)
+		if t == len(tasks) {
+			found[t] = s.usesByData()
+			return
+		}
+		for i := range tasks[t] {
+			s.load(&tasks[t][i], false)
+			for _, site := range s.sites {
+				if !site.named() && !l.isCode(site.target) {
+					found[t] = append(found[t], use{site.target, s.addr, site.kind == jumpTable})
+				}
+			}
+		}
+		found[t] = sortUses(found[t])
+	})
+	return sortUses(slices.Concat(found...))
+}
+
+func (l *Layout) isCode(addr uint64) bool {
+	section := l.Section(addr)
+	return section != nil && section.isCode()
+}
+
+// sortUses sorts by address, and keeps for each the use that says most.
+func sortUses(uses []use) []use {
+	slices.SortFunc(uses, func(a, b use) int {
+		if a.addr != b.addr {
+			return cmp.Compare(a.addr, b.addr)
+		}
+		return cmp.Or(pick(b.table, 1, 0)-pick(a.table, 1, 0), cmp.Compare(a.from-1, b.from-1))
+	})
+	return slices.CompactFunc(uses, func(a, b use) bool { return a.addr == b.addr })
+}
+
+func (s *scan) usesByData() []use {
+	l := s.layout
+	var uses []use
+	add := func(addr uint64) {
+		if !l.isCode(addr) {
+			uses = append(uses, use{addr: addr})
+		}
+	}
+	for _, addr := range l.Targets {
+		add(addr)
+	}
+	for i := range l.Fixups {
+		if f := &l.Fixups[i]; f.Import == 0 && !f.Number && !l.isCode(f.Addr) {
+			add(f.Target)
+		}
+	}
+	for i := range l.Sections {
+		section := &l.Sections[i]
+		if !l.Absolute || section.Kind == Opaque || section.isCode() {
+			continue
+		}
+		for off := uint64(0); off < section.Size; off += maxData {
+			l.pointers(section.Addr+off, s.read(section.Addr+off, min(maxData, section.Size-off)), func(_ int, v uint64) { add(v) })
+		}
+	}
+	return sortUses(uses)
+}
+
+// pointers visits the aligned words of data, which lies at addr, that may be addresses.
+func (l *Layout) pointers(addr uint64, data []byte, visit func(at int, value uint64)) {
+	for at := int(-addr % uint64(l.WordSize)); at+l.WordSize <= len(data); at += l.WordSize {
+		if value := l.word(data[at:]); l.mayBeAddress(value) {
+			visit(at, value)
+		}
+	}
+}
+
+func (l *Layout) word(data []byte) uint64 {
+	if l.WordSize == 4 {
+		return uint64(l.Order.Uint32(data))
+	}
+	return l.Order.Uint64(data)
+}

@@ -1,0 +1,288 @@
+package machine
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"bindiff/internal/elftext"
+	"bindiff/internal/part"
+)
+
+// Tables returns the program's records. They must be the first tables of their part.Records, since
+// references count tables from 0.
+func (l *Layout) Tables() []part.Table {
+	const objdump, hexDump = "objdump --line-numbers --disassemble --demangle --reloc --no-show-raw-insn --section=.text {}",
+		"readelf --wide --decompress --hex-dump="
+	tables := []part.Table{
+		functions: {
+			Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Separate: true,
+			Unit: pick(l.Arch == Unknown, "word", "instruction"), Renames: true, Command: objdump,
+		},
+		stubs:      {Key: "import stubs", Noun: "import stub", Role: part.Code, Command: objdump},
+		jumpTables: {Key: "jump tables", Noun: "jump table", Role: part.Code, Attached: true, Command: hexDump + ".rodata {}"},
+		texts:      {Key: "strings", Noun: "string", Values: true, Command: "strings --all --bytes=8 {}"},
+		constants:  {Key: "read-only data", Noun: "constant", Values: true, Renames: true, Command: hexDump + ".rodata {}"},
+		variables:  {Key: "data", Noun: "variable", Renames: true, Reordered: part.CodeOrder, Command: hexDump + ".data {}"},
+		slots:      {Key: "offset table", Noun: "table slot", Role: part.Linking, Command: "readelf --wide --relocs {}"},
+		places:     {Key: "places", Noun: "place", Unlisted: true, Renames: true},
+	}
+	tables[stubs].Implied, tables[slots].Implied = true, true
+	for t := range tables {
+		at := func(i int) *piece { return &l.pieces[l.tables[t][i]] }
+		tables[t].Len = len(l.tables[t])
+		tables[t].Record = func(i int) part.Record { return l.record(at(i)) }
+		tables[t].Title = func(i int) string { return l.title(at(i)) }
+		tables[t].Name = func(i int) string { return l.name(at(i)) }
+		tables[t].Rows = func(i int, name func(part.Ref) string) part.Rows {
+			return part.Lazy(func() ([]part.Row, error) { return l.rows(at(i), name), nil })
+		}
+	}
+	return tables
+}
+
+// load reads a piece, and finds and blanks its references.
+func (s *scan) load(pc *piece, all bool) {
+	l := s.layout
+	s.addr, s.all, s.sites, s.data = pc.addr, all, s.sites[:0], s.data[:0]
+	if pc.table == places {
+		return
+	}
+	s.data = append(s.data, s.read(pc.addr, uint64(pc.size))...)
+	fixups := l.FixupsIn(pc.addr, pc.addr+uint64(pc.size))
+	switch {
+	case pc.table == functions || pc.table == stubs:
+		s.instructions(l.archOf(pc))
+	case pc.relative && len(fixups) == 0:
+		for at := 0; at+4 <= len(s.data); at += 4 {
+			s.add(operand, at, at, at+4, pc.addr+signed(l.Order.Uint32(s.data[at:]), 32))
+		}
+		clear(s.data)
+	case l.Absolute && pc.table != texts:
+		l.pointers(pc.addr, s.data, func(at int, value uint64) {
+			s.add(guess, at, at, at+l.WordSize, value)
+			clear(s.data[at : at+l.WordSize])
+		})
+	}
+	if len(fixups) > 0 {
+		s.applyFixups(pc, fixups)
+	}
+	if pc.table == stubs && (l.Arch == AMD64 || l.Arch == I386) {
+		s.blankPush()
+	}
+}
+
+// applyFixups adds a site for each fixup, in place of what the scan made of the unfilled field.
+func (s *scan) applyFixups(pc *piece, fixups []Fixup) {
+	inX86 := (pc.table == functions || pc.table == stubs) && (s.layout.Arch == AMD64 || s.layout.Arch == I386)
+	scanned := slices.Clone(s.sites)
+	s.sites = s.sites[:0]
+	for i := range fixups {
+		f := &fixups[i]
+		field := uint32(f.Addr - pc.addr)
+		end := min(field+uint32(f.Size), pc.size)
+		filled := site{target: f.Target, start: field, field: field, end: end, fixup: f}
+		for ; len(scanned) > 0 && scanned[0].field <= field; scanned = scanned[1:] {
+			if scanned[0].field < field {
+				s.sites = append(s.sites, scanned[0])
+			} else if inX86 {
+				filled.end = scanned[0].end
+			}
+		}
+		if f.Relative && inX86 {
+			filled.target += uint64(filled.end - field)
+		} else if f.Relative && pc.relative {
+			filled.target -= uint64(field)
+		}
+		clear(s.data[field:end])
+		s.sites = append(s.sites, filled)
+	}
+	s.sites = append(s.sites, scanned...)
+}
+
+// blankPush blanks the index of its relocation that an x86 PLT entry pushes.
+func (s *scan) blankPush() {
+	for at := 0; at+5 <= len(s.data); at += decodeX86(s.data[at:], s.layout.Arch == AMD64).length {
+		if s.data[at] == 0x68 {
+			clear(s.data[at+1 : at+5])
+		}
+	}
+}
+
+// content is the loaded bytes that count: unnamed data ends where alignment puts the next piece.
+func (s *scan) content(pc *piece) []byte {
+	if pc.name == 0 && pc.table > stubs {
+		return bytes.TrimRight(s.data, "\x00")
+	}
+	return s.data
+}
+
+func (l *Layout) record(pc *piece) part.Record {
+	s := l.borrow()
+	defer l.scans.Put(s)
+	s.load(pc, false)
+	record := part.Record{Key: l.key(s, pc), Digest: xxh3.Hash(s.content(pc)), Place: pc.addr, Size: int64(pc.size)}
+	if pc.table == jumpTables {
+		record.Refs = append(record.Refs, l.Ref(l.owners[pc.addr]))
+	}
+	record.Refs = slices.Grow(record.Refs, len(s.sites))
+	for i := range s.sites {
+		site := &s.sites[i]
+		record.Digest = Mix(record.Digest, uint64(site.field))
+		if site.fixup != nil {
+			record.Digest = Mix(record.Digest, uint64(site.fixup.Type))
+		}
+		if site.named() {
+			record.Digest = Mix(record.Digest, xxh3.HashString(l.imported(site)))
+			continue
+		}
+		ref := l.Ref(site.target)
+		if site.kind == guess {
+			ref.Literal = uint32(site.target ^ site.target>>32)
+		}
+		record.Refs = append(record.Refs, ref)
+	}
+	return record
+}
+
+// Mix folds a value into a digest.
+func Mix(digest, v uint64) uint64 {
+	digest = (digest ^ v) * 0x9e3779b97f4a7c15
+	return digest ^ digest>>31
+}
+
+// imported is the text of a target that is no address.
+func (l *Layout) imported(s *site) string {
+	switch {
+	case s.fixup.Import == 0:
+		return fmt.Sprintf("%#x", s.target)
+	case s.target == 0:
+		return l.SymbolName(s.fixup.Import)
+	}
+	return fmt.Sprintf("%s%+#x", l.SymbolName(s.fixup.Import), int64(s.target))
+}
+
+// key names the piece that s has loaded. A slot is called after its import, and a stub after its slot.
+func (l *Layout) key(s *scan, pc *piece) string {
+	if pc.name != 0 {
+		return l.SymbolName(pc.name)
+	}
+	if pc.table != slots && pc.table != stubs {
+		return ""
+	}
+	for _, site := range s.sites {
+		slot := pick(pc.table == slots, pc.addr, site.target)
+		if fixups := l.FixupsIn(slot, slot+1); len(fixups) > 0 && fixups[0].Import != 0 {
+			return l.SymbolName(fixups[0].Import)
+		}
+	}
+	return ""
+}
+
+// name is what references call a piece. That of a constant does not depend on its address.
+func (l *Layout) name(pc *piece) string {
+	if pc.name != 0 {
+		return elftext.Demangle(l.SymbolName(pc.name))
+	}
+	if pc.table == functions {
+		return fmt.Sprintf("sub_%x", pc.addr)
+	}
+	s := l.borrow()
+	defer l.scans.Put(s)
+	s.load(pc, false)
+	section := l.Section(pc.addr)
+	switch key := l.key(s, pc); {
+	case key != "":
+		return elftext.Demangle(key) + pick(pc.table == stubs, "@plt", "@got")
+	case pc.table == texts:
+		return quote(s.content(pc))
+	case pc.table == jumpTables:
+		return "jump_table"
+	case pc.table == constants && len(s.sites) == 0:
+		return fmt.Sprintf("const_%06x", xxh3.Hash(s.content(pc))>>40)
+	case section == nil:
+		return fmt.Sprintf("%#x", pc.addr)
+	}
+	return fmt.Sprintf("%s+%#x", section.Name, pc.addr-section.Addr)
+}
+
+func quote(text []byte) string {
+	const most = 48
+	if len(text) > most {
+		return strconv.Quote(strings.ToValidUTF8(string(text[:most]), "")) + "..."
+	}
+	return strconv.Quote(string(text))
+}
+
+// title is a piece's name. That of an unnamed function has a string that it uses, to know it by: its
+// own name if it seems to log that, and else the first of some length.
+func (l *Layout) title(pc *piece) string {
+	name := l.name(pc)
+	if pc.table != functions || pc.name != 0 {
+		return name
+	}
+	s := l.borrow()
+	defer l.scans.Put(s)
+	s.load(pc, false)
+	hint := ""
+	for _, site := range s.sites {
+		ref := l.Ref(site.target)
+		if site.named() || ref.Table != texts {
+			continue
+		}
+		text := l.name(&l.pieces[l.tables[texts][ref.Index]])
+		if strings.Contains(text, "_") && !strings.ContainsAny(text, " ./%=:") && text != strings.ToUpper(text) {
+			hint = text
+			break
+		}
+		if hint == "" && len(text) >= 10 {
+			hint = text
+		}
+	}
+	if hint == "" {
+		return name
+	}
+	return name + ", which uses " + hint
+}
+
+func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
+	s := l.borrow()
+	defer l.scans.Put(s)
+	s.load(pc, true)
+	target := func(site *site) string {
+		if site.named() {
+			return elftext.Demangle(l.imported(site))
+		}
+		return name(l.Ref(site.target))
+	}
+	var lines []string
+	switch pc.table {
+	case functions:
+		lines = s.listing(l.archOf(pc), target)
+	case stubs:
+		lines = append([]string{name(l.Ref(pc.addr)) + ":"}, s.listing(l.archOf(pc), target)...)
+	case texts:
+		lines = strings.Split(strings.TrimSuffix(string(s.content(pc)), "\n"), "\n")
+	default:
+		lines = append([]string{l.heading(pc, name)}, s.dataLines(s.content(pc), target)...)
+	}
+	rows := make([]part.Row, len(lines))
+	for i, line := range lines {
+		rows[i].Text = line
+	}
+	return rows
+}
+
+func (l *Layout) heading(pc *piece, name func(part.Ref) string) string {
+	switch {
+	case pc.table == jumpTables:
+		return "jump table of " + name(l.Ref(l.owners[pc.addr])) + ":"
+	case pc.table == constants && pc.name == 0:
+		return "unnamed, in " + l.Section(pc.addr).Name + ":"
+	}
+	return name(l.Ref(pc.addr)) + ":"
+}

@@ -1,0 +1,213 @@
+package machine
+
+import "encoding/binary"
+
+// The operands that follow each opcode, after the Intel SDM, volume 2, appendix A. Only lengths and
+// the places of displacements matter here, which makes this many times faster than a full decoder.
+//
+//	.  none          m  ModRM           p  prefix
+//	b  imm8          B  ModRM, imm8     j  rel8
+//	w  imm16         Z  ModRM, imm16/32 J  rel32
+//	z  imm16/32      t  ModRM, and an immediate if it is TEST
+//	v  imm16/32/64   o  address         e  imm16, imm8
+//	f  far pointer   x  escape to another map
+const (
+	x86OneByte = "" +
+		"mmmmbz..mmmmbz.x" + "mmmmbz..mmmmbz.." + "mmmmbzp.mmmmbzp." + "mmmmbzp.mmmmbzp." +
+		"................" + "................" + "..xmppppzZbB...." + "jjjjjjjjjjjjjjjj" +
+		"BZBBmmmmmmmmmmmx" + "..........f....." + "oooo....bz......" + "bbbbbbbbvvvvvvvv" +
+		"BBw.xxBZe.w..b.." + "mmmmbb..mmmmmmmm" + "jjjjbbbbJJfj...." + "p.pp..tt......mm"
+	x86TwoByte = "" +
+		"mmmm.........m.B" + "mmmmmmmmmmmmmmmm" + "mmmm....mmmmmmmm" + "........x.x....." +
+		"mmmmmmmmmmmmmmmm" + "mmmmmmmmmmmmmmmm" + "mmmmmmmmmmmmmmmm" + "BBBBmmm.mm..mmmm" +
+		"JJJJJJJJJJJJJJJJ" + "mmmmmmmmmmmmmmmm" + "...mBmmm...mBmmm" + "mmmmmmmmmmBmmmmm" +
+		"mmBmBBBm........" + "mmmmmmmmmmmmmmmm" + "mmmmmmmmmmmmmmmm" + "mmmmmmmmmmmmmmmm"
+
+	// x86Reach is the most bytes that decoding looks at: 14 prefixes and the longest remainder.
+	x86Reach = 32
+)
+
+// An x86Inst is the shape of an instruction. An offset of 0 means that there is no such field.
+type x86Inst struct {
+	length  int
+	disp    int  // offset of a 32-bit displacement
+	imm     int  // offset of the immediate, which runs to the end
+	form    byte // from the tables
+	opcode  byte
+	fromRIP bool
+}
+
+// decodeX86 returns the shape of the instruction that code starts with. What is no instruction gets
+// some length all the same, which may be more than code has.
+func decodeX86(code []byte, long bool) (in x86Inst) {
+	if len(code) < x86Reach {
+		var padded [x86Reach]byte
+		copy(padded[:], code)
+		code = padded[:]
+	}
+	var short, otherAddress, wide bool
+	n := 0
+	for ; n < 14; n++ {
+		if b := code[n]; long && b&0xf0 == 0x40 {
+			wide = b&8 != 0
+		} else if x86OneByte[b] == 'p' {
+			short, otherAddress, wide = short || b == 0x66, otherAddress || b == 0x67, false
+		} else {
+			break
+		}
+	}
+	in.opcode, in.form = code[n], x86OneByte[code[n]]
+	if n++; in.form == 'x' {
+		n, in.form = x86Escape(code, n, long)
+	}
+	word := 4
+	if short && !wide {
+		word = 2
+	}
+	size := 0
+	switch in.form {
+	case 'm':
+		n = in.modRM(code, n, long, otherAddress)
+	case 'B':
+		n, size = in.modRM(code, n, long, otherAddress), 1
+	case 'Z':
+		n, size = in.modRM(code, n, long, otherAddress), word
+	case 't':
+		if code[n]&0x30 == 0 {
+			size = pick(in.opcode&1 == 0, 1, word)
+		}
+		n = in.modRM(code, n, long, otherAddress)
+	case 'b', 'j':
+		size = 1
+	case 'w':
+		size = 2
+	case 'e':
+		size = 3
+	case 'z':
+		size = word
+	case 'J':
+		size = pick(long, 4, word)
+	case 'v':
+		size = pick(wide, 8, word)
+	case 'o':
+		size = pick(long, 8, 4) / pick(otherAddress, 2, 1)
+	case 'f':
+		size = pick(long, 0, word+2)
+	}
+	if in.length = n + size; size > 0 {
+		in.imm = n
+	}
+	return in
+}
+
+func pick[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}
+
+// x86Escape reads the rest of an opcode whose first byte, code[n-1], leads to another map: 0F, or a
+// VEX, EVEX or XOP prefix. It returns where the operands start and their form.
+func x86Escape(code []byte, n int, long bool) (int, byte) {
+	first, next := code[n-1], code[n]
+	opcodeMap := next & 0x1f
+	switch {
+	case first == 0x0f && x86TwoByte[next] != 'x':
+		return n + 1, x86TwoByte[next]
+	case first == 0x0f:
+		return n + 2, pick[byte](next == 0x3a, 'B', 'm')
+	case first == 0x8f && opcodeMap < 8, first != 0x8f && !long && next < 0xc0:
+		return n, 'm' // POP, LES, LDS or BOUND
+	case first == 0xc5:
+		n, opcodeMap = n+1, 1
+	case first == 0x62:
+		n, opcodeMap = n+3, next&7
+	default:
+		n += 2
+	}
+	switch form := x86TwoByte[code[n]]; {
+	case opcodeMap == 1 && (form == 'B' || code[n] == 0x77):
+		return n + 1, form
+	case opcodeMap == 3 || opcodeMap == 8:
+		return n + 1, 'B'
+	case opcodeMap == 10:
+		return n + 1, 'Z'
+	}
+	return n + 1, 'm'
+}
+
+// modRM skips the ModRM byte at n with its SIB byte and displacement.
+func (in *x86Inst) modRM(code []byte, n int, long, otherAddress bool) int {
+	mod, rm := code[n]>>6, code[n]&7
+	n++
+	switch {
+	case mod == 3:
+		return n
+	case otherAddress && !long:
+		return n + pick(mod == 0 && rm == 6, 2, int(mod))
+	case rm == 4:
+		rm = code[n] & 7
+		n++
+	default:
+		in.fromRIP = long && mod == 0 && rm == 5
+	}
+	if mod == 2 || mod == 0 && rm == 5 {
+		in.disp = n
+		return n + 4
+	}
+	return n + int(mod)
+}
+
+// x86 scans x86 code.
+func (s *scan) x86(long bool) {
+	code := s.data
+	for at := 0; at < len(code); {
+		in := decodeX86(code[at:], long)
+		end := at + in.length
+		if end > len(code) {
+			return
+		}
+		next, size := s.addr+uint64(end), in.length-in.imm
+		if field := at + in.disp; in.fromRIP {
+			s.add(operand, at, field, end, next+littleSigned(code[field:field+4]))
+			clear(code[field : field+4])
+		} else if in.disp != 0 && s.layout.Absolute {
+			s.x86Number(at, field, 4, end)
+		}
+		if field := at + in.imm; in.form == 'j' || in.form == 'J' {
+			target, isCall := next+littleSigned(code[field:end]), in.opcode == 0xe8
+			if isCall || s.leaves(target) {
+				s.add(pick(isCall, call, jump), at, field, end, target)
+				clear(code[field:end])
+			}
+		} else if in.imm != 0 && (size == 4 || size == 8) && s.layout.Absolute {
+			s.x86Number(at, field, size, end)
+		}
+		at = end
+	}
+}
+
+// x86Number records the number at field if it may be an address.
+func (s *scan) x86Number(start, field, size, end int) {
+	value := littleSigned(s.data[field : field+size])
+	if s.layout.WordSize == 4 {
+		value = uint64(uint32(value))
+	}
+	if s.layout.mayBeAddress(value) {
+		s.add(guess, start, field, end, value)
+		clear(s.data[field : field+size])
+	}
+}
+
+func littleSigned(b []byte) uint64 {
+	switch len(b) {
+	case 4:
+		return uint64(int32(binary.LittleEndian.Uint32(b)))
+	case 1:
+		return uint64(int8(b[0]))
+	case 2:
+		return uint64(int16(binary.LittleEndian.Uint16(b)))
+	}
+	return binary.LittleEndian.Uint64(b)
+}
