@@ -3,6 +3,7 @@ package extract
 import (
 	"strings"
 
+	"bindiff/extract/internal/debian"
 	"bindiff/extract/internal/dir"
 	"bindiff/internal/part"
 )
@@ -20,7 +21,7 @@ func inspectDirectory(opened *part.Opened, env part.Env) {
 			continue
 		}
 		if blob, err := p.Member(env); err == nil {
-			opened.Environment = nil
+			opened.Environment = debian.Environment(blob)
 			part.Release(blob)
 		}
 	}

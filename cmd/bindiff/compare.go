@@ -71,12 +71,27 @@ func readReport(path string) (*report.Report, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if r.Imported {
+		diff.Explain(r)
+	}
 	return r, nil
 }
 
 // readAllowList returns a function that applies --allow to a report.
 func (c *config) readAllowList() (func(*report.Report), error) {
-	return func(*report.Report) {}, nil
+	if c.allow == "" {
+		return func(*report.Report) {}, nil
+	}
+	file, err := os.Open(c.allow)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	list, err := diff.ParseAllowList(c.allow, file)
+	if err != nil {
+		return nil, err
+	}
+	return list.Apply, nil
 }
 
 // finish writes the reports and the notices, and returns the exit status.
