@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ianlancetaylor/demangle"
 	"github.com/zeebo/xxh3"
 
+	"bindiff/internal/elftext"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
@@ -142,7 +142,7 @@ func ptxTable(text part.Blob, pieces []ptxPiece, t part.Table) part.Table {
 	t.Record = func(i int) part.Record {
 		return part.Record{Key: pieces[i].name, Digest: pieces[i].digest, Place: uint64(i)}
 	}
-	t.Title = func(i int) string { return demangle.Filter(pieces[i].name) }
+	t.Title = func(i int) string { return elftext.Demangle(pieces[i].name) }
 	t.Rows = func(i int, _ func(part.Ref) string) part.Rows {
 		return func(yield func(part.Row, error) bool) {
 			lines := part.NewReader(part.Window(text, pieces[i].at.Off, pieces[i].at.Len))

@@ -109,6 +109,9 @@ func (l *Layout) isPadding(arch Arch, inst []byte) bool {
 		}
 		return false
 	}
+	if arch >= AMDGPU {
+		return arch == AMDGPU && len(inst) == 4 && (l.Order.Uint32(inst) == amdNop || l.Order.Uint32(inst) == amdCodeEnd)
+	}
 	nops := [...]uint32{ARM64: 0xd503201f, ARM: 0xe320f000, Thumb: 0xbf00, RISCV64: 0x13, PPC64: 0x60000000, S390X: 0x0707, Loong64: 0x03400000}
 	switch len(inst) {
 	case 2:
@@ -180,6 +183,8 @@ func (c *cutter) cut(at uint64) uint64 {
 		pc.table, pc.size = constants, uint32(min(end-at, maxData))
 		if symbol.Name == 0 {
 			c.classify(&pc, pick(isUsed, used, use{}), isUsed, limit)
+		} else if l.isDescriptor(&pc) {
+			pc.table = descriptors
 		}
 	}
 	if isUsed || pc.name != 0 || pc.table == slots || !allZero(c.read(at, uint64(pc.size))) || len(l.FixupsIn(at, at+uint64(pc.size))) > 0 {

@@ -18,7 +18,8 @@ const (
 	constants
 	variables
 	slots
-	places // what is only a target
+	descriptors // of AMDGPU kernels
+	places      // what is only a target
 	tableCount
 )
 

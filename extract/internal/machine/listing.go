@@ -188,6 +188,8 @@ func words(arch Arch, order binary.ByteOrder, code []byte) string {
 	switch {
 	case arch == Thumb && len(code) == 4:
 		return fmt.Sprintf(".short 0x%04x, 0x%04x", order.Uint16(code), order.Uint16(code[2:]))
+	case arch == CUDA && len(code) == 8:
+		return fmt.Sprintf(".quad 0x%016x", order.Uint64(code))
 	case arch == AMD64 || arch == I386 || len(code) != 4 && len(code) != 2:
 		return fmt.Sprintf(".byte % x", code)
 	case len(code) == 2:

@@ -14,6 +14,8 @@ func instructionSize(arch Arch, order binary.ByteOrder, code []byte) int {
 		size = [4]int{2, 4, 4, 6}[code[0]>>6]
 	case Thumb:
 		size = pick(len(code) >= 2 && order.Uint16(code) >= 0xe800, 4, 2)
+	case CUDA:
+		size = 8
 	}
 	return min(size, len(code))
 }
@@ -26,6 +28,8 @@ func (s *scan) instructions(arch Arch) {
 		s.x86(arch == AMD64)
 	case ARM64:
 		s.arm64()
+	case AMDGPU:
+		s.amdgpu()
 	case ARM:
 		step = s.arm
 	case Thumb:

@@ -24,6 +24,8 @@ const (
 	PPC64
 	S390X
 	Loong64
+	AMDGPU // shown as words, with references resolved
+	CUDA   // shown as 64-bit words
 )
 
 // A Program is an executable, library or object file as it lies in memory. The sections of an object

@@ -23,15 +23,19 @@ func (l *Layout) Tables() []part.Table {
 			Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Separate: true,
 			Unit: pick(l.Arch == Unknown, "word", "instruction"), Renames: true, Command: objdump,
 		},
-		stubs:      {Key: "import stubs", Noun: "import stub", Role: part.Code, Command: objdump},
-		jumpTables: {Key: "jump tables", Noun: "jump table", Role: part.Code, Attached: true, Command: hexDump + ".rodata {}"},
-		texts:      {Key: "strings", Noun: "string", Values: true, Command: "strings --all --bytes=8 {}"},
-		constants:  {Key: "read-only data", Noun: "constant", Values: true, Renames: true, Command: hexDump + ".rodata {}"},
-		variables:  {Key: "data", Noun: "variable", Renames: true, Reordered: part.CodeOrder, Command: hexDump + ".data {}"},
-		slots:      {Key: "offset table", Noun: "table slot", Role: part.Linking, Command: "readelf --wide --relocs {}"},
-		places:     {Key: "places", Noun: "place", Unlisted: true, Renames: true},
+		stubs:       {Key: "import stubs", Noun: "import stub", Role: part.Code, Command: objdump},
+		jumpTables:  {Key: "jump tables", Noun: "jump table", Role: part.Code, Attached: true, Command: hexDump + ".rodata {}"},
+		texts:       {Key: "strings", Noun: "string", Values: true, Command: "strings --all --bytes=8 {}"},
+		constants:   {Key: "read-only data", Noun: "constant", Values: true, Renames: true, Command: hexDump + ".rodata {}"},
+		variables:   {Key: "data", Noun: "variable", Renames: true, Reordered: part.CodeOrder, Command: hexDump + ".data {}"},
+		slots:       {Key: "offset table", Noun: "table slot", Role: part.Linking, Command: "readelf --wide --relocs {}"},
+		descriptors: {Key: "kernel descriptors", Noun: "kernel", Unit: "field", Role: part.Code, Separate: true},
+		places:      {Key: "places", Noun: "place", Unlisted: true, Renames: true},
 	}
 	tables[stubs].Implied, tables[slots].Implied = true, true
+	if l.Arch >= AMDGPU {
+		tables[functions].Key, tables[functions].Noun, tables[functions].Unit = "kernels", "kernel", "word"
+	}
 	for t := range tables {
 		at := func(i int) *piece { return &l.pieces[l.tables[t][i]] }
 		tables[t].Len = len(l.tables[t])
@@ -57,6 +61,8 @@ func (s *scan) load(pc *piece, all bool) {
 	switch {
 	case pc.table == functions || pc.table == stubs:
 		s.instructions(l.archOf(pc))
+	case pc.table == descriptors:
+		s.descriptor()
 	case pc.relative && len(fixups) == 0:
 		for at := 0; at+4 <= len(s.data); at += 4 {
 			s.add(operand, at, at, at+4, pc.addr+signed(l.Order.Uint32(s.data[at:]), 32))
@@ -185,6 +191,9 @@ func (l *Layout) key(s *scan, pc *piece) string {
 
 // name is what references call a piece. That of a constant does not depend on its address.
 func (l *Layout) name(pc *piece) string {
+	if pc.table == descriptors {
+		return elftext.Demangle(strings.TrimSuffix(l.SymbolName(pc.name), descriptorSuffix))
+	}
 	if pc.name != 0 {
 		return elftext.Demangle(l.SymbolName(pc.name))
 	}
@@ -265,6 +274,8 @@ func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
 		lines = s.listing(l.archOf(pc), target)
 	case stubs:
 		lines = append([]string{name(l.Ref(pc.addr)) + ":"}, s.listing(l.archOf(pc), target)...)
+	case descriptors:
+		lines = s.descriptorLines(target)
 	case texts:
 		lines = strings.Split(strings.TrimSuffix(string(s.content(pc)), "\n"), "\n")
 	default:
