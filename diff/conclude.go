@@ -11,6 +11,7 @@ import (
 // conclude settles what is left, and turns the results into the report's tree, findings and verdict.
 func (c *comparison) conclude(root *result) {
 	settleClaims(root)
+	settleDebugInfo(root)
 	settleBuildIDs(root)
 	settleDerived(root)
 

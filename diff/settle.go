@@ -62,6 +62,40 @@ func settleClaims(root *result) {
 	}
 }
 
+// settleDebugInfo folds debug information that changed along with the code that it describes, which
+// lies in the same file or in one with the same build IDs. Any other is a finding.
+func settleDebugInfo(root *result) {
+	recompiled := func(r *result) bool {
+		return r.has(func(o *observation) bool {
+			return o.Cause == report.Code || o.Cause == report.LinkOrder || o.Cause == report.Toolchain
+		})
+	}
+	byID := map[[2]string]bool{}
+	for r := range root.all() {
+		if r.ids != [2]string{} && recompiled(r) {
+			byID[r.ids] = true
+		}
+	}
+	var settle func(r *result, folds bool)
+	settle = func(r *result, folds bool) {
+		if r.isFile || r == root {
+			folds = r.ids == [2]string{} && recompiled(r)
+		}
+		folds = folds || byID[r.ids]
+		for i := range r.observations {
+			if o := &r.observations[i]; o.waitsAs(part.DebugInfo) {
+				if o.folded = folds; !folds {
+					o.Cause = report.Content
+				}
+			}
+		}
+		for _, child := range r.children {
+			settle(child, folds)
+		}
+	}
+	settle(root, false)
+}
+
 // buildIDs is what is known about the build IDs in a comparison.
 type buildIDs struct {
 	explained map[[2]string]bool // by left and right ID: a file with them has a finding

@@ -75,6 +75,11 @@ const (
 	// BuildID is a build ID, or a debug link, path or field made from one. It follows from a
 	// finding in the file that has the ID or in its debug file.
 	BuildID
+	// DebugInfo describes machine code. It follows from a change in the code, its order or its
+	// compiler, in the same file or in one with the same build ID.
+	DebugInfo
+	// DebugText is a name in debug information: the text rules decide, and else it is DebugInfo.
+	DebugText
 )
 
 // IsConsequence reports whether a change in this role can follow from other changes.

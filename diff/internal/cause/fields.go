@@ -11,6 +11,8 @@ import (
 // kindOf is what a change in a role is blamed on, unless a narrower rule applies.
 func (a *Analyzer) kindOf(role part.Role) kind {
 	switch {
+	case role == part.DebugText:
+		return kind{follows: part.DebugInfo}
 	case role.IsConsequence():
 		return kind{follows: role}
 	case role == part.BadChecksum:
@@ -35,7 +37,7 @@ var roleCauses = [part.Derived]report.Cause{
 // readsText reports whether the changed text can refine what a role is blamed on.
 func readsText(role part.Role) bool {
 	switch role {
-	case part.Plain, part.Name, part.Producer, part.Linking, part.BuildPath, part.Timestamp, part.BuildID:
+	case part.Plain, part.Name, part.Producer, part.Linking, part.BuildPath, part.Timestamp, part.BuildID, part.DebugText:
 		return true
 	}
 	return false
@@ -201,6 +203,9 @@ func (a *Analyzer) loneRow(side int, row *part.Row) {
 	case a.view.Listing && row.Key != "":
 		a.tally.add(kind{cause: report.FileSet}, sided(side, row.Key, row.Key, ""), 1)
 		return
+	case a.view.Role == part.DebugInfo && !hasRole(row, part.Code): // an added unit has a directory, but not another one
+		a.blame(part.DebugInfo, sided(side, row.Key, strings.TrimSpace(row.Text), ""), 1)
+		return
 	case slices.ContainsFunc(row.Fields, func(f part.Field) bool { return !f.Role.IsConsequence() }):
 		blamed = func(role part.Role) bool { return !role.IsConsequence() }
 	case len(row.Fields) > 0 && onlyLabelled(row):
@@ -243,7 +248,7 @@ func (a *Analyzer) compareText(role part.Role, s spot, before string) {
 	case part.BuildPath:
 		s.left, s.right = buildFolders(s.left, s.right)
 		a.blame(role, s, 1)
-	case part.Plain, part.Name, part.Producer, part.Linking:
+	case part.Plain, part.Name, part.Producer, part.Linking, part.DebugText:
 		a.record(role, s, a.rules.explain(s.left, s.right, before))
 	default:
 		a.blame(role, s, 1)

@@ -204,7 +204,7 @@ func plainText(row *part.Row) string {
 	for i := 0; i <= len(row.Fields); i++ {
 		seg := segmentAt(row, i)
 		text.WriteString(seg.gap)
-		if seg.field != nil && (seg.field.Role == part.Plain || seg.field.Role == part.Name) {
+		if seg.field != nil && (seg.field.Role == part.Plain || seg.field.Role == part.Name || seg.field.Role == part.DebugText) {
 			text.WriteString(seg.text)
 		}
 		text.WriteByte(' ')

@@ -24,9 +24,6 @@ import (
 	"bindiff/internal/part"
 )
 
-// describesCode is the role of all that changes whenever the code does.
-const describesCode = part.Derived
-
 // Parts returns the views of a file's debug information, and the sections that they account for.
 // It reads no section; the views do.
 func Parts(f *elffile.File, env part.Env) (parts []part.Part, sections []*elffile.Section) {
@@ -101,7 +98,7 @@ type record struct {
 
 func listTable(key, noun string, records []record) part.Table {
 	return part.Table{
-		Key: key, Noun: noun, Role: describesCode, Len: len(records),
+		Key: key, Noun: noun, Role: part.DebugInfo, Len: len(records),
 		Record: func(i int) part.Record {
 			if records[i].key == 0 {
 				return part.Record{Digest: records[i].digest}
@@ -116,7 +113,7 @@ func listTable(key, noun string, records []record) part.Table {
 // unitTable has a record for each unit.
 func (f *file) unitTable(key string, digests []uint64, write func(i int, p *printer)) part.Table {
 	return part.Table{
-		Key: key, Noun: "unit", Role: describesCode, Len: len(f.units),
+		Key: key, Noun: "unit", Role: part.DebugInfo, Len: len(f.units),
 		Record: func(i int) part.Record { return part.Record{Key: f.units[i].key, Digest: digests[i]} },
 		Title:  func(i int) string { return f.units[i].title },
 		Rows: func(i int, _ func(part.Ref) string) part.Rows {

@@ -4,8 +4,7 @@ import (
 	"debug/dwarf"
 	"strings"
 
-	"github.com/ianlancetaylor/demangle"
-
+	"bindiff/internal/elftext"
 	"bindiff/internal/part"
 )
 
@@ -24,7 +23,7 @@ type walk struct {
 	// positions hashes the files, lines and columns of declarations and of code. They are kept out
 	// of the rows because one added line of source changes them all.
 	positions uint64
-	paths     [][]byte // the names in the body that hold a path
+	paths     [][]byte // the texts in the body that may come from the build
 	// lastList is how many ranges the latest location list had, and so how many views go with it.
 	lastList int
 	// far remembers the latest other unit that was referred to.
@@ -113,7 +112,7 @@ func (w *walk) entry(number, depth int) {
 func (w *walk) rowKey(number int) string {
 	if v := w.r.find(dwarf.AttrLowpc); v != nil && w.r.tag == dwarf.TagSubprogram {
 		if at := w.file.symbols.find(w.address(&w.r.reader, v)); at != nil && at.index > 0 {
-			return demangle.Filter(string(w.file.symbols.name(at)))
+			return elftext.Demangle(string(w.file.symbols.name(at)))
 		}
 	}
 	var key printer
@@ -152,7 +151,7 @@ func (w *walk) functionBody(number, depth int) int {
 	w.out.end(0)
 	for _, path := range w.paths {
 		w.out.word(indent)
-		w.out.field(path, part.Plain)
+		w.out.field(path, part.DebugText)
 		w.out.end(0)
 	}
 	return count
@@ -212,12 +211,10 @@ func (w *walk) name(v *value) {
 	switch {
 	case text == nil && v.class == altStringOffset:
 		w.p.word(elsewhere)
-	case !holdsPath(text) && v.attr != dwarf.AttrConstValue:
-		w.p.text(text)
-	case w.p == w.out:
-		w.p.field(text, part.Plain)
-	default:
+	case w.p != w.out && (holdsPath(text) || v.attr == dwarf.AttrConstValue):
 		w.paths = append(w.paths, text)
+	default:
+		w.p.field(text, part.DebugText)
 	}
 }
 

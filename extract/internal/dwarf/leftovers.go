@@ -102,7 +102,7 @@ func (f *file) printLeftover(p *printer, k kind, start, end int64) {
 		case k == strOffsets && left >= 4:
 			off := r.uint(4)
 			if text, err := f.sections[str].text(off); err == nil {
-				p.field(text, part.Plain)
+				p.field(text, part.DebugText)
 			} else {
 				p.number(off)
 			}

@@ -117,7 +117,7 @@ func (u *unit) printPath(p *printer, h *lineHeader, columns []column, directorie
 		case c.content == columnPath:
 			name = u.text(r, &v)
 			p.word(" ")
-			p.field(name, part.Plain)
+			p.field(name, part.DebugText)
 		case v.isString():
 			p.word(" ")
 			p.hash(xxh3.Hash(u.text(r, &v))) // clang can embed the source

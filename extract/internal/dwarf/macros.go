@@ -102,7 +102,7 @@ func (u *unit) printMacro(p *printer, r *reader, op, offsetSize uint64) {
 	} else {
 		p.word("#undef ")
 	}
-	p.field(u.text(r, &v), part.Plain)
+	p.field(u.text(r, &v), part.DebugText)
 	p.end(0)
 }
 

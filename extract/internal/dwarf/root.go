@@ -49,7 +49,7 @@ func (u *unit) printID(p *printer, id uint64) {
 }
 
 func (u *unit) printRootAttribute(p *printer, r *entryReader, v *value) {
-	role, label := part.Plain, attrName(v.attr)
+	role, label := part.DebugText, attrName(v.attr)
 	switch v.attr {
 	case dwarf.AttrLowpc, dwarf.AttrHighpc, dwarf.AttrRanges, dwarf.AttrEntrypc, dwarf.AttrMacros, attrGNUMacros, dwarf.AttrMacroInfo,
 		dwarf.AttrStmtList, dwarf.AttrStrOffsetsBase, dwarf.AttrAddrBase, dwarf.AttrRnglistsBase, dwarf.AttrLoclistsBase,
