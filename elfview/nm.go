@@ -41,7 +41,7 @@ func (p *printer) nmRow(table *elffile.Symbols, s linkSymbol) {
 	} else {
 		p.hex(s.Value, p.digits())
 	}
-	p.buf = append(p.buf, ' ', s.letter(), ' ')
+	p.buf = append(p.buf, ' ', s.letter(p.f.Machine), ' ')
 	if p.linkName(s.name); table.Dynamic {
 		version := p.f.Versions().Of(s.index)
 		version.Hidden = version.Hidden || s.undefined()
@@ -51,7 +51,7 @@ func (p *printer) nmRow(table *elffile.Symbols, s linkSymbol) {
 }
 
 // letter is the symbol's type, as nm's manual lists them.
-func (s *linkSymbol) letter() byte {
+func (s *linkSymbol) letter(m elf.Machine) byte {
 	weak := byte('W')
 	if s.isObject() {
 		weak = 'V'
@@ -73,19 +73,26 @@ func (s *linkSymbol) letter() byte {
 	case s.Bind() > elf.STB_GLOBAL:
 		return '?'
 	}
-	letter := sectionLetter(s.section)
+	letter := sectionLetter(m, s.section)
 	if s.Bind() == elf.STB_GLOBAL && letter >= 'a' {
 		letter -= lower
 	}
 	return letter
 }
 
-func sectionLetter(s *elffile.Section) byte {
-	switch {
-	case s == nil:
+func sectionLetter(m elf.Machine, s *elffile.Section) byte {
+	if s == nil {
 		return 'a'
+	}
+	small := (m == elf.EM_PPC || m == elf.EM_PPC64 || m == elf.EM_MIPS) &&
+		(strings.HasPrefix(s.Name, ".sdata") || strings.HasPrefix(s.Name, ".sbss"))
+	switch {
 	case s.Has(elf.SHF_EXECINSTR):
 		return 't'
+	case small && s.Type == elf.SHT_NOBITS:
+		return 's'
+	case small && s.Has(elf.SHF_WRITE):
+		return 'g'
 	case s.Type == elf.SHT_NOBITS:
 		return 'b'
 	case s.Has(elf.SHF_ALLOC) && s.Has(elf.SHF_WRITE):
