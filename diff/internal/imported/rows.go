@@ -96,8 +96,8 @@ var address = sync.OnceValue(func() *regexp.Regexp {
 
 // instruction returns a line of objdump's disassembly without its addresses, or "" for any other line.
 func instruction(line string) string {
-	_, text, found := strings.Cut(line, ":\t")
-	if !found || strings.Contains(text, "nop") || strings.HasPrefix(text, "xchg   %ax,%ax") {
+	_, text, found := strings.Cut(line, "\t")
+	if !found || strings.HasPrefix(text, "\t") || strings.Contains(text, "nop") || strings.HasPrefix(text, "xchg   %ax,%ax") {
 		return ""
 	}
 	return strings.TrimSpace(address().ReplaceAllString(text, ""))
