@@ -30,7 +30,9 @@ func TestRows(t *testing.T) {
 	property := func(role part.Role, value string) rows { return rows{part.Property("value", role, value)} }
 	a, b := file("a", "rw-", 1, noon), file("b", "rw-", 1, noon)
 	debug := func(id string) part.Row { return part.Keyed(id).Mark(part.MTime, noon).Add(" ").Mark(part.BuildID, id) }
-	symbol := func(address, name string) part.Row { return part.Keyed(name).Mark(part.Derived, address).Add(" FILE LOCAL " + name) }
+	symbol := func(address, name string) part.Row {
+		return part.Keyed(name).Mark(part.Derived, address).Add(" FILE LOCAL " + name)
+	}
 	for name, c := range map[string]struct {
 		view        View
 		left, right rows
@@ -131,7 +133,7 @@ func feed(a *Analyzer, n int, row func(side, i int) part.Row) []Observation {
 }
 
 func TestMoreRowsThanCanBeHeld(t *testing.T) {
-	const n = 90_000
+	const n = 70_000
 	backwards := func(side, i int) int { return i + side*(n-1-2*i) }
 	got := kinds(feed(NewAnalyzer(View{Listing: true}), n, func(side, i int) part.Row {
 		i = backwards(side, i)

@@ -74,15 +74,17 @@ func (a *Analyzer) embeddedText(c *ByteChange) bool {
 	if !hasString(c.Left, shortest) || !hasString(c.Right, shortest) {
 		return false
 	}
-	left, right := c.Left, c.Right
-	if at := commonPrefix(string(left), string(right)); len(left) != len(right) && at < min(len(left), len(right)) &&
-		int(left[at])-int(right[at]) == len(left)-len(right) { // perhaps the string's length, stored before it
-		if e := a.rules.explain(asText(left[at+1:]), asText(right[at+1:]), ""); !e.unexplained && believable(e) {
-			a.record(a.view.Role, spot{}, e)
-			return true
-		}
+	// The context may hold other changes, which have calls of their own.
+	left, right := asText(c.Left), asText(c.Right)
+	changed, _ := c.changed()
+	before := min(c.Before, len(c.Left))
+	focus := [2]int{len(asText(c.Left[:before])) - 1, len(asText(c.Left[:before+len(changed)]))}
+	e := &a.rules.result
+	if c.countsString() {
+		left, right = asText(c.Left[before+1:]), asText(c.Right[before+1:])
+		focus = [2]int{0, max(1, focus[1]-focus[0], commonPrefix(left, right))}
 	}
-	e := a.rules.explain(asText(left), asText(right), "")
+	a.rules.walk(left, right, "", maxMisses, focus)
 	if len(e.hits) > 0 && !believable(e) || len(e.hits) == 0 && !(all(e.rest.left, isText) && all(e.rest.right, isText)) {
 		return false
 	}
@@ -92,6 +94,23 @@ func (a *Analyzer) embeddedText(c *ByteChange) bool {
 		}
 	}
 	a.record(a.view.Role, spot{}, e)
+	return true
+}
+
+// countsString reports whether the first changed byte can be the length of the string behind it.
+func (c *ByteChange) countsString() bool {
+	const shortest = 6
+	if c.Before >= min(len(c.Left), len(c.Right)) || c.Left[c.Before] == c.Right[c.Before] {
+		return false
+	}
+	for _, data := range [2][]byte{c.Left[c.Before:], c.Right[c.Before:]} {
+		length := int(data[0])
+		start := 1 + span(string(data[1:min(len(data), 4)]), 0, func(c byte) bool { return c == 0 }) // it may have four bytes
+		run := span(string(data), start, isText) - start
+		if run < shortest || run != length && (run > length || start+run < len(data)) {
+			return false
+		}
+	}
 	return true
 }
 

@@ -43,7 +43,7 @@ func toolName(text string) string {
 		if i > 0 && isDigit(byteAt(strings.TrimPrefix(version, "v"), 0)) && strings.Contains(version, ".") {
 			return strings.Join(words[:i], " ") + " " + version
 		}
-		if wordList(" on at from for in the a and ").has(word) {
+		if connectives.has(word) {
 			break
 		}
 	}
@@ -54,16 +54,22 @@ func toolName(text string) string {
 	if tool, _, _ := strings.Cut(name, "/"); knownTool(tool) {
 		return tool
 	}
-	if name = name[strings.LastIndexByte(name, '/')+1:]; wordList(" py pl sh rb awk ").has(extension(name)) {
+	if name = name[strings.LastIndexByte(name, '/')+1:]; scriptTypes.has(extension(name)) {
 		return name
 	}
 	return ""
 }
 
+var scriptTypes = wordList{words: "py pl sh rb awk"}
+
+var connectives = wordList{words: "on at from for in the a and"}
+
 func knownTool(name string) bool {
 	name = strings.ToLower(name)
-	return tools.has(name) || wordList(" help2man pod2man pod::man configure stringer scdoc ronn rustdoc ").has(name)
+	return tools.has(name) || generators.has(name)
 }
+
+var generators = wordList{words: "help2man pod2man pod::man configure stringer scdoc ronn rustdoc"}
 
 // generatorFixes holds the settings that particular tools have for a cause.
 var generatorFixes = [...]struct {

@@ -30,7 +30,6 @@ func (r *rules) uuid() bool {
 
 // seed recognises a value that its label calls random.
 func (r *rules) seed() bool {
-	const labels wordList = " seed uuid guid nonce salt cuid boundary "
 	back, left, right := r.token(func(c byte) bool { return isAlnum(c) || c == '_' })
 	if min(len(left), len(right)) < 6 && !strings.HasSuffix(r.before(back), "random-seed=") {
 		return false
@@ -39,12 +38,14 @@ func (r *rules) seed() bool {
 		return false
 	}
 	words := r.cues(back)
-	labelled := labels.hasAny(lastWords(words, 1)) ||
+	labelled := randomLabels.hasAny(lastWords(words, 1)) ||
 		len(words) > 1 && words[len(words)-1] == "id" && runWords.has(words[len(words)-2]) && len(left) >= 8
 	return labelled && r.accept(back, left, right, randomID)
 }
 
-const runWords wordList = " random unique session invocation run unit module instance "
+var randomLabels = wordList{words: "seed uuid guid nonce salt cuid boundary"}
+
+var runWords = wordList{words: "random unique session invocation run unit module instance"}
 
 // unitID recognises the hash or random number that a compiler puts in a name to make it unique:
 // .gnu.lto_main.5f3a91c2d4e6b708, __hip_cuid_9c41e07ab3d2f615, helper.llvm.1234567890123456789.
@@ -121,7 +122,6 @@ func hasAnySuffix(text string, suffixes ...string) bool {
 // revision recognises a commit's hash, its abbreviation to another length, or the mark of a changed
 // working tree.
 func (r *rules) revision() bool {
-	const labels wordList = " git commit revision rev vcs scm hg changeset gitrev githash gitsha "
 	if left, right := r.from(0); strings.HasPrefix(left, "-dirty") != strings.HasPrefix(right, "-dirty") && isAlnum(byteAt(r.before(0), r.at[leftSide]-1)) {
 		mark := func(text string) string { return text[:commonPrefix(text, "-dirty")/len("-dirty")*len("-dirty")] }
 		return r.accept(0, mark(left), mark(right), kind{cause: report.VCSRevision})
@@ -140,7 +140,7 @@ func (r *rules) revision() bool {
 	}
 	switch {
 	case described, abbreviated && lettered:
-	case (lettered || abbreviated) && labels.hasAny(lastWords(r.cues(back), 3)):
+	case (lettered || abbreviated) && revisionLabels.hasAny(lastWords(r.cues(back), 3)):
 	default:
 		return false
 	}
@@ -150,3 +150,5 @@ func (r *rules) revision() bool {
 	}
 	return r.accept(back, left, right, k)
 }
+
+var revisionLabels = wordList{words: "git commit revision rev vcs scm hg changeset gitrev githash gitsha"}

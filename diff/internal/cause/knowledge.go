@@ -36,7 +36,7 @@ func recorded(builds *Builds) *knowledge {
 			k.learn(report.BuildPath, left, right)
 		case field == "Build-Date":
 			k.learn(report.Timestamp, left, right)
-		case field == "Build-Kernel-Version", field == "Environment" && wordList(" USER LOGNAME HOSTNAME ").has(name):
+		case field == "Build-Kernel-Version", field == "Environment" && hostVariables.has(name):
 			k.learn(report.BuildHost, left, right)
 		case field == "Installed-Build-Depends" && min(len(left), len(right)) > len("1.2.3"):
 			dependencies = append(dependencies, fact)
@@ -47,6 +47,8 @@ func recorded(builds *Builds) *knowledge {
 	}
 	return k
 }
+
+var hostVariables = wordList{words: "USER LOGNAME HOSTNAME"}
 
 // learn notes that two values differ for the given cause, along with their usual other spellings.
 func (k *knowledge) learn(cause report.Cause, left, right string) {
@@ -114,28 +116,35 @@ func (k *knowledge) nearBuilds(seconds [2]int64) bool {
 
 // knownValue recognises a substitution that is certain.
 func (r *rules) knownValue() bool {
-	if r.known == nil {
-		return false
+	if r.known != nil && slices.ContainsFunc(r.known.substitutions, func(s hit) bool { return r.substitutes(s, isAlnum) }) {
+		return true
 	}
-	for _, s := range r.known.substitutions {
-		// The texts part where the values do, or later if one value starts with the other.
-		first, last := commonPrefix(s.left, s.right), 0
-		if last = first; first == min(len(s.left), len(s.right)) {
-			last = max(len(s.left), len(s.right))
-		}
-		for back := first; back <= min(last, r.back); back++ {
-			left, right := r.from(back)
-			if !strings.HasPrefix(left, s.left) || !strings.HasPrefix(right, s.right) ||
-				isAlnum(s.left[0]) && isAlnum(byteAt(r.text[leftSide], r.at[leftSide]-back-1)) ||
-				isAlnum(byteAt(left, len(s.left))) || isAlnum(byteAt(right, len(s.right))) {
-				continue
-			}
-			r.at = [2]int{r.at[leftSide] - back + len(s.left), r.at[rightSide] - back + len(s.right)}
-			r.result.hits = append(r.result.hits, s)
-			return true
+	return r.lastPath.cause != "" && r.substitutes(r.lastPath, isName)
+}
+
+// substitutes accepts a pair of values if they cover the change and do not run on into the class.
+func (r *rules) substitutes(s hit, runsOn func(byte) bool) bool {
+	// The texts part where the values do, or later if one value starts with the other.
+	first := commonPrefix(s.left, s.right)
+	last := first
+	if first == min(len(s.left), len(s.right)) {
+		last = max(len(s.left), len(s.right))
+	}
+	for back := first; back <= min(last, r.back); back++ {
+		left, right := r.from(back)
+		if strings.HasPrefix(left, s.left) && strings.HasPrefix(right, s.right) &&
+			!(isAlnum(s.left[0]) && isAlnum(byteAt(r.text[leftSide], r.at[leftSide]-back-1))) &&
+			!runsOn(byteAt(left, len(s.left))) && !runsOn(byteAt(right, len(s.right))) && sameNext(left[len(s.left):], right[len(s.right):], s.cause) {
+			return r.accept(back, s.left, s.right, s.kind)
 		}
 	}
 	return false
+}
+
+// sameNext reports whether what follows a known value leaves it whole. A build path that goes on
+// differently on each side may be only the start of a longer one.
+func sameNext(left, right string, cause report.Cause) bool {
+	return cause != report.BuildPath || isSlash(byteAt(left, 0)) == isSlash(byteAt(right, 0))
 }
 
 // shareEvidence lets what one view proves explain the same substitution in others, where there was

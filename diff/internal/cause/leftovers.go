@@ -185,17 +185,20 @@ func (a *Analyzer) judgeRun(left, right []held) (doubtful []match) {
 // explains accounts for two rows if the text rules explain all that differs in their plain text.
 func (a *Analyzer) explains(left, right *held) bool {
 	if len(left.Fields)+len(right.Fields) > 0 || a.view.Role != part.Plain {
-		if !counterparts(left, right) || a.rules.explain(plainText(&left.Row), plainText(&right.Row), left.context).unexplained {
+		if !counterparts(left, right) {
 			return false
 		}
-		a.compareRows(&left.Row, &right.Row, left.context)
-		return true
+		_, ok := a.rules.explainsAll(plainText(&left.Row), plainText(&right.Row), left.context)
+		if ok {
+			a.compareRows(&left.Row, &right.Row, left.context)
+		}
+		return ok
 	}
-	e := a.rules.explain(left.Text, right.Text, left.context)
-	if !e.unexplained {
+	e, ok := a.rules.explainsAll(left.Text, right.Text, left.context)
+	if ok {
 		a.record(part.Plain, spot{item: left.Key}, e)
 	}
-	return !e.unexplained
+	return ok
 }
 
 // plainText is a row without its column padding and the fields that speak for themselves.
@@ -228,20 +231,20 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 			lines[side], first = append(lines[side], row.Text), firstOf(first, row)
 		}
 	}
-	if a.view.Role != part.Plain || len(lines[leftSide]) == 0 || len(lines[rightSide]) == 0 || len(matches) < 2 ||
+	if a.view.Role != part.Plain || len(lines[leftSide]) == 0 || len(lines[rightSide]) == 0 || len(matches) < 2 && !isSpace(byteAt(first.Text, 0)) ||
 		slices.Equal(listItems(lines[leftSide]), listItems(lines[rightSide])) {
 		return false
 	}
 	for _, join := range [...]func([]string) string{unfold, unquote, unwrap} {
 		left, right := join(lines[leftSide]), join(lines[rightSide])
-		if left == "" || right == "" {
+		if left == "" || right == "" || len(matches) < 2 && left[0] != ' ' {
 			continue
 		}
 		// A folded value may start on the line above, in the middle of a word.
 		if above := strings.TrimSuffix(first.context, "\r"); left[0] == ' ' && right[0] == ' ' {
 			left, right = above+left[1:], above+right[1:]
 		}
-		if e := a.rules.explain(left, right, first.context); !e.unexplained && len(e.hits) > 0 {
+		if e, ok := a.rules.explainsAll(left, right, first.context); ok && len(e.hits) > 0 {
 			a.record(part.Plain, spot{item: first.Key}, e)
 			return true
 		}

@@ -117,12 +117,12 @@ func (r *rules) localeName() bool {
 
 // commonWords are frequent in a program's messages, and peculiar to one language.
 var commonWords = [...]wordList{
-	" the and of to with this for not is are from usage display print exit show help output instead when ",
-	" le les des du et est pour pas une avec dans sur afficher quitter utilisation aide fichier cette ne aux ",
-	" der die das und nicht ist mit von für eine ein werden wird anzeigen beenden aufruf hilfe datei diese oder ausgeben ",
-	" el los las y para muestra ayuda fichero archivo modo empleo esta finaliza sale ",
-	" il gli di che non questo mostra esce aiuto della delle sono viene ",
-	" het een van niet voor deze tonen stoppen gebruik bestand wordt hulptekst ",
+	{words: "the and of to with this for not is are from usage display print exit show help output instead when"},
+	{words: "le les des du et est pour pas une avec dans sur afficher quitter utilisation aide fichier cette ne aux"},
+	{words: "der die das und nicht ist mit von für eine ein werden wird anzeigen beenden aufruf hilfe datei diese oder ausgeben"},
+	{words: "el los las y para muestra ayuda fichero archivo modo empleo esta finaliza sale"},
+	{words: "il gli di che non questo mostra esce aiuto della delle sono viene"},
+	{words: "het een van niet voor deze tonen stoppen gebruik bestand wordt hulptekst"},
 }
 
 // languageOf returns the index of the one language whose common words a text clearly has, or -1.
@@ -133,8 +133,8 @@ func languageOf(text string) int {
 		if word = strings.ToLower(strings.TrimRight(word, ".,:;")); !all(word, isWord) {
 			continue
 		}
-		for language, words := range &commonWords {
-			if words.has(word) {
+		for language := range commonWords {
+			if commonWords[language].has(word) {
 				if total, counts[language] = total+1, counts[language]+1; counts[language] > counts[best] {
 					best = language
 				}

@@ -368,8 +368,8 @@ func (d *dateReader) zoneName() bool {
 	return true
 }
 
-const otherZones wordList = " CST IST AST ADT HST AKST AKDT NST NDT AEST AEDT ACST ACDT AWST NZST NZDT HKT SGT PKT WIB WITA WIT " +
-	"SAST WAT CAT EAT IDT BRT ART MET MEST MEZ MESZ LINT SST "
+var otherZones = wordList{words: "CST IST AST ADT HST AKST AKDT NST NDT AEST AEDT ACST ACDT AWST NZST NZDT HKT SGT PKT WIB WITA WIT " +
+	"SAST WAT CAT EAT IDT BRT ART MET MEST MEZ MESZ LINT SST"}
 
 // local is the moment in seconds, as if its zone were UTC.
 func (m *moment) local() int64 {

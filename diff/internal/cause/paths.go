@@ -14,18 +14,18 @@ func components(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
 }
 
-const (
+var (
 	// buildRoots are the top folders under which people and services build.
-	buildRoots wordList = " build builds builddir tmp home Users root work workspace workdir src source sources scratch mnt media " +
-		"private project projects code go drone github __w io startdir ws repo checkout b w "
+	buildRoots = wordList{words: "build builds builddir tmp home Users root work workspace workdir src source sources scratch mnt media " +
+		"private project projects code go drone github __w io startdir ws repo checkout b w"}
 	// buildWords in a folder's name show that builds happen there.
-	buildWords wordList = " build builds builddir buildd builder bld sbuild pbuilder rpmbuild buildroot workspace workdir work jenkins " +
-		"runner buildkite agent mock portage ports sandbox execroot bazel tmp checkout reprotest rebuild ci folders "
+	buildWords = wordList{words: "build builds builddir buildd builder bld sbuild pbuilder rpmbuild buildroot workspace workdir work jenkins " +
+		"runner buildkite agent mock portage ports sandbox execroot bazel tmp checkout reprotest rebuild ci folders"}
 	// systemRoots hold what is installed.
-	systemRoots wordList = " usr etc bin sbin lib lib32 lib64 libexec dev proc sys run boot var opt nix gnu System Library " +
-		"Applications Windows Program "
-	sourceTypes wordList = " c h cc cpp cxx hpp hh C S s rs go py pyx java kt scala hs ml f f90 F90 m mm swift d zig cu hip y l " +
-		"vala o a lo rlib pdb cs erl ex el lisp "
+	systemRoots = wordList{words: "usr etc bin sbin lib lib32 lib64 libexec dev proc sys run boot var opt nix gnu System Library " +
+		"Applications Windows Program"}
+	sourceTypes = wordList{words: "c h cc cpp cxx hpp hh C S s rs go py pyx java kt scala hs ml f f90 F90 m mm swift d zig cu hip y l " +
+		"vala o a lo rlib pdb cs erl ex el lisp"}
 )
 
 // extension returns the letters behind a name's last dot, if they can be a file's type.
@@ -76,10 +76,15 @@ func (r *rules) buildPath() bool {
 		return false
 	}
 	whole, other := r.from(back - start + drive)
-	return r.accept(back-start+drive, whole[:drive+len(l)], other[:drive+len(m)], kind{cause: report.BuildPath})
+	found := hit{kind{cause: report.BuildPath}, whole[:drive+len(l)], other[:drive+len(m)]}
+	if !r.accept(back-start+drive, found.left, found.right, found.kind) {
+		return false
+	}
+	r.lastPath = hit{found.kind, strings.Clone(found.left), strings.Clone(found.right)}
+	return true
 }
 
-const folderCues wordList = " srcdir builddir objdir pwd cwd build built compiled source "
+var folderCues = wordList{words: "srcdir builddir objdir pwd cwd build built compiled source"}
 
 // pathStart finds the slash at which an absolute path starts in two tokens that agree on back bytes.
 func pathStart(lead, left, right string, back int) (start int, ok bool) {
@@ -114,7 +119,7 @@ func pathStart(lead, left, right string, back int) (start int, ok bool) {
 	}
 }
 
-const gluedRoots wordList = " build builds builddir tmp home Users root work workspace "
+var gluedRoots = wordList{words: "build builds builddir tmp home Users root work workspace"}
 
 // throughFile cuts a path behind the first source file's name that ends after from.
 func throughFile(path string, from int) string {
@@ -198,10 +203,20 @@ func (r *rules) toolPath() bool {
 		return false
 	}
 	same := leftTool == rightTool
-	for _, names := range [...]wordList{" sh bash dash ash ksh ", " awk gawk mawk nawk ", " cc gcc ", " c++ g++ ", " make gmake ", " yacc bison byacc "} {
-		same = same || names.has(leftTool) && names.has(rightTool)
+	for i := range toolNames {
+		same = same || toolNames[i].has(leftTool) && toolNames[i].has(rightTool)
 	}
 	return same && r.accept(back, left, right, kind{cause: report.ToolPath})
+}
+
+// toolNames are the names under which configure may find one tool.
+var toolNames = [...]wordList{
+	{words: "sh bash dash ash ksh"},
+	{words: "awk gawk mawk nawk"},
+	{words: "cc gcc"},
+	{words: "c++ g++"},
+	{words: "make gmake"},
+	{words: "yacc bison byacc"},
 }
 
 // cutSystemFolder splits a path into "bin" or "lib" and the rest, if it starts with such a folder.
@@ -247,7 +262,7 @@ func (r *rules) tempName() bool {
 	return r.accept(back, left, right, kind{cause: report.TempName})
 }
 
-const tempFolders wordList = " tmp temp Temp TEMP T .tmp tmpdir shm "
+var tempFolders = wordList{words: "tmp temp Temp TEMP T .tmp tmpdir shm"}
 
 // looksRandom reports whether the differing middles of two names look drawn by chance.
 func looksRandom(left, right string, head, tail int) bool {
@@ -280,7 +295,6 @@ func marksTemp(stem, suffix string) bool {
 
 // isCompilerTemp matches GCC's ccXXXXXX.s and Clang's name-xxxxxx.o.
 func isCompilerTemp(name string) bool {
-	const intermediates wordList = " o obj s bc i ii ll res cubin ptx fatbin hipfb out img c cpp ld le ltrans lto debug cdtor "
 	if rest, ok := strings.CutPrefix(name, "cc"); ok && span(rest, 0, isAlnum) == 6 && byteAt(rest, 6) == '.' {
 		return intermediates.has(rest[7:span(rest, 7, isLetter)])
 	}
@@ -288,3 +302,5 @@ func isCompilerTemp(name string) bool {
 	base := strings.TrimSuffix(name, "."+ext)
 	return intermediates.has(ext) && byteAt(base, len(base)-7) == '-' && all(base[len(base)-6:], isHex)
 }
+
+var intermediates = wordList{words: "o obj s bc i ii ll res cubin ptx fatbin hipfb out img c cpp ld le ltrans lto debug cdtor"}

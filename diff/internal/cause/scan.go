@@ -1,6 +1,9 @@
 package cause
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLower(c byte) bool  { return c-'a' < 26 }
@@ -71,24 +74,24 @@ func commonSuffix(a, b string) int {
 	return n
 }
 
-// A wordList is words with a space before and after each. It needs no initialisation.
-type wordList string
-
-func (l wordList) has(word string) bool {
-	for rest := string(l); word != ""; {
-		i := strings.Index(rest[1:], word) + 1
-		if i == 0 {
-			return false
-		}
-		if rest[i-1] == ' ' && byteAt(rest, i+len(word)) == ' ' {
-			return !strings.Contains(word, " ")
-		}
-		rest = rest[i:]
-	}
-	return false
+// A wordList is a set of words, which is indexed when first used so that start-up costs nothing.
+type wordList struct {
+	words string
+	once  sync.Once
+	index map[string]bool
 }
 
-func (l wordList) hasAny(words []string) bool {
+func (l *wordList) has(word string) bool {
+	l.once.Do(func() {
+		l.index = map[string]bool{}
+		for word := range strings.FieldsSeq(l.words) {
+			l.index[word] = true
+		}
+	})
+	return l.index[word]
+}
+
+func (l *wordList) hasAny(words []string) bool {
 	for _, word := range words {
 		if l.has(word) {
 			return true

@@ -8,6 +8,8 @@ import (
 
 const (
 	contextBytes = 120 // how far before a change a rule looks for the words that introduce it
+	patience     = 500 // unexplained texts in a view before the rules hurry
+	futileTries  = 16  // failures of one form of text before it is no longer read
 	maxMisses    = 16  // unexplained changes in a line before the rest of it is given up
 )
 
@@ -31,7 +33,12 @@ type explanation struct {
 // recognise a value that covers the spot on both sides, and the walk goes on behind that value.
 // Whatever no rule covers is unexplained, so no change can hide behind another.
 type rules struct {
-	known *knowledge // may be nil
+	known    *knowledge // may be nil
+	lastPath hit        // the last build path, which is likely to be the next one too
+	failures int        // texts that were not wholly explained
+	// futile counts the failures, without any hit, of texts that differ only in their digits from
+	// one another. A hit makes the count negative for good.
+	futile map[uint64]int8
 
 	text    [2]string
 	at      [2]int // where the texts part
@@ -55,39 +62,89 @@ var textRules = [...]rule{
 
 // explain compares two texts. The result is valid until the next call.
 func (r *rules) explain(left, right, context string) *explanation {
+	const maxForms = 1 << 14
+	if r.failures < patience {
+		if r.walk(left, right, context, maxMisses, [2]int{0, len(left)}); r.result.unexplained {
+			if r.failures++; translated(left, right) {
+				r.result = explanation{hits: append(r.result.hits, hit{locale, left, right})}
+			}
+		}
+		return &r.result
+	}
+	// The view is mostly content. A form of line that has always been so is no longer read.
+	form := formOf(right, formOf(left, 0))
+	if r.futile[form] >= futileTries {
+		r.result = explanation{hits: r.result.hits[:0], unexplained: true, rest: excerpt{left, right}}
+		return &r.result
+	}
+	r.walk(left, right, context, maxMisses/4, [2]int{0, len(left)})
+	if r.futile == nil || len(r.futile) > maxForms {
+		r.futile = map[uint64]int8{}
+	}
+	if len(r.result.hits) > 0 {
+		r.futile[form] = -1
+	} else if r.futile[form] >= 0 {
+		r.futile[form]++
+	}
+	return &r.result
+}
+
+// formOf hashes a text with all digits alike (FNV-1a).
+func formOf(text string, hash uint64) uint64 {
+	for i := range len(text) {
+		c := text[i]
+		if isDigit(c) {
+			c = '0'
+		}
+		hash = (hash ^ uint64(c)) * 0x100000001b3
+	}
+	return hash + 1
+}
+
+// explainsAll is explain for a caller that has no use for a partial explanation.
+func (r *rules) explainsAll(left, right, context string) (*explanation, bool) {
+	if r.failures >= patience && r.futile[formOf(right, formOf(left, 0))] >= futileTries {
+		return nil, false
+	}
+	r.walk(left, right, context, 1, [2]int{0, len(left)})
+	return &r.result, !r.result.unexplained
+}
+
+// walk explains the changes that touch a range of the left text, and gives up at maxMisses unexplained ones.
+func (r *rules) walk(left, right, context string, maxMisses int, focus [2]int) {
 	r.text, r.at, r.context = [2]string{left, right}, [2]int{}, context
 	r.result = explanation{hits: r.result.hits[:0]}
+	ends := [2]int{len(left), len(right)}
 	var first, last [2]int
 	missed := 0 // bytes
 	for misses := 0; ; {
 		r.back = commonPrefix(left[r.at[leftSide]:], right[r.at[rightSide]:])
-		r.at = [2]int{r.at[leftSide] + r.back, r.at[rightSide] + r.back}
-		if r.at == [2]int{len(left), len(right)} {
+		if r.at = [2]int{r.at[leftSide] + r.back, r.at[rightSide] + r.back}; r.at == ends || r.at[leftSide] > focus[1] {
 			break
 		}
-		if r.applyRules() {
-			continue
+		from, hits := r.at, len(r.result.hits)
+		explained := r.applyRules()
+		if !explained && misses+1 < maxMisses {
+			r.at = r.resume()
+		} else if !explained {
+			r.at = ends
 		}
-		from := r.at
-		if misses++; misses == 1 {
-			first = from
+		if r.at[leftSide] < focus[0] {
+			r.result.hits = r.result.hits[:hits]
+		} else if !explained {
+			if misses++; misses == 1 {
+				first = from
+			}
+			last, r.result.unexplained = r.at, true
+			missed += r.at[leftSide] - from[leftSide] + r.at[rightSide] - from[rightSide]
 		}
-		if r.at = r.resume(); misses == maxMisses {
-			r.at = [2]int{len(left), len(right)}
-		}
-		last, r.result.unexplained = r.at, true
-		missed += r.at[leftSide] - from[leftSide] + r.at[rightSide] - from[rightSide]
-	}
-	if r.result.unexplained && translated(left, right) {
-		r.result = explanation{hits: append(r.result.hits, hit{locale, left, right})}
 	}
 	if r.result.unexplained {
 		r.result.rest = excerpt{around(left, first[leftSide], last[leftSide]), around(right, first[rightSide], last[rightSide])}
-		if 2*missed > len(left)+len(right) { // unrelated texts: whatever matched did so by chance
+		if 3*missed > 2*(len(left)+len(right)) { // unrelated texts: whatever matched did so by chance
 			r.result.hits = r.result.hits[:0]
 		}
 	}
-	return &r.result
 }
 
 func (r *rules) applyRules() bool {
@@ -178,12 +235,16 @@ func (r *rules) cues(back int) []string {
 	lead = lead[strings.LastIndexByte(lead, '\n')+1:]
 	words := lowerWords(lead[max(0, len(lead)-contextBytes):])
 	if len(words) == 0 || len(words) == 1 && valueTags.has(words[0]) {
-		return append(lowerWords(r.context[max(0, len(r.context)-contextBytes):]), words...)
+		above := lowerWords(r.context[max(0, len(r.context)-contextBytes):])
+		if strings.HasSuffix(r.context, ">") && len(above) > 0 { // a closing tag
+			above = above[:len(above)-1]
+		}
+		return above
 	}
 	return words
 }
 
-const valueTags wordList = " string value td dd "
+var valueTags = wordList{words: "string value td dd"}
 
 // lastWords returns the last n words.
 func lastWords(words []string, n int) []string { return words[max(0, len(words)-n):] }

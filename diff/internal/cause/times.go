@@ -67,9 +67,9 @@ func (r *rules) isRelease(back int, m *moment) bool {
 	return versionWords.hasAny(last) || strings.HasSuffix(lead, "= ") && strings.Contains(lead, "(")
 }
 
-const (
-	snapshotWords wordList = " git svn hg bzr cvs v "
-	versionWords  wordList = " version release "
+var (
+	snapshotWords = wordList{words: "git svn hg bzr cvs v"}
+	versionWords  = wordList{words: "version release"}
 )
 
 // momentKinds tells why two spellings of a moment differ.
@@ -151,7 +151,7 @@ func (r *rules) epoch() bool {
 	return r.accept(back, values[leftSide], values[rightSide], stamp)
 }
 
-const quantityWords wordList = " size length len bytes limit max maximum min count total offset seed crc checksum hash phone mask capacity "
+var quantityWords = wordList{words: "size length len bytes limit max maximum min count total offset seed crc checksum hash phone mask capacity"}
 
 func likelyTimes(seconds [2]int64) bool {
 	low, high := min(seconds[0], seconds[1]), max(seconds[0], seconds[1])
