@@ -8,6 +8,10 @@ import (
 
 // generatorIn returns the tool, with its version, that the head of a text file says it was made by.
 func generatorIn(head string) string {
+	// Sphinx names itself only at the foot of a page, and Docutils at its head.
+	if strings.Contains(head, "_static/documentation_options.js") || strings.Contains(head, "_static/pygments.css") {
+		return "Sphinx"
+	}
 	lower := []byte(head)
 	for i, c := range lower {
 		if isUpper(c) {
@@ -23,9 +27,6 @@ func generatorIn(head string) string {
 				return name
 			}
 		}
-	}
-	if strings.Contains(head, "_static/documentation_options.js") || strings.Contains(head, "_static/pygments.css") {
-		return "Sphinx"
 	}
 	return ""
 }
