@@ -184,15 +184,32 @@ func (c *allowCheck) covers(pattern string, files []fileName) bool {
 		inside := strings.TrimPrefix(pattern, strings.TrimSuffix(input, "/")+"/")
 		anywhere := !strings.Contains(strings.TrimSuffix(inside, "/"), "/") && inside == pattern
 		inside = strings.Trim(strings.TrimPrefix(strings.ReplaceAll(inside, "/./", "/"), "./"), "/")
-		outer, chain := []string{path.Base(input)}, ""
+		names := []string{path.Base(input)}
 		for _, file := range files {
-			name := file[side]
-			chain = path.Join(chain, name)
-			if matchesPath(inside, "", name, anywhere) || matchesPath(inside, "", chain, false) || matchesPath(inside, outer[0]+"/", chain, false) ||
-				slices.ContainsFunc(outer, func(container string) bool { return matchesPath(inside, container+"/", name, false) }) {
-				return true
+			names = append(names, file[side])
+		}
+		if matchesInside(inside, names, anywhere) {
+			return true
+		}
+	}
+	return false
+}
+
+// matchesInside matches a glob against the files that lie, one in the other, in names[0]. The glob
+// may start with the names of any of the containers on the way.
+func matchesInside(pattern string, names []string, anywhere bool) bool {
+	if slices.ContainsFunc(names[1:], func(name string) bool { return matchesPath(pattern, name, anywhere) }) {
+		return true
+	}
+	for cut, c := range pattern {
+		for i := 0; c == '/' && i+1 < len(names); i++ {
+			folder := strings.HasPrefix(names[i+1], names[i]+"/")
+			if !folder && (glob.Match(pattern[:cut], names[i]) || glob.Match(pattern[:cut], path.Base(names[i]))) {
+				if matchesInside(pattern[cut+1:], names[i:], false) {
+					return true
+				}
+				break
 			}
-			outer = append(outer, name, path.Base(name))
 		}
 	}
 	return false
@@ -208,14 +225,14 @@ func matchesInput(pattern, input string) bool {
 	return slices.EqualFunc(patterns, parts[len(parts)-len(patterns):], glob.Match)
 }
 
-// matchesPath matches a glob against prefix+name and the folders in name, or else their last parts.
-func matchesPath(pattern, prefix, name string, anywhere bool) bool {
-	if glob.Match(pattern, prefix+name+"/") && strings.HasSuffix(pattern, "/*") { // the folder itself
+// matchesPath matches a glob against a path and its folders, or else their last parts.
+func matchesPath(pattern, name string, anywhere bool) bool {
+	if glob.Match(pattern, name+"/") && strings.HasSuffix(pattern, "/*") { // the folder itself
 		return true
 	}
 	for name != "" {
 		folder, last := path.Split(name)
-		if glob.Match(pattern, prefix+name) || anywhere && glob.Match(pattern, last) {
+		if glob.Match(pattern, name) || anywhere && glob.Match(pattern, last) {
 			return true
 		}
 		name = strings.TrimSuffix(folder, "/")
