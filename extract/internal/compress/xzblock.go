@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"hash"
 	"hash/crc32"
-	"hash/crc64"
 	"io"
 	"slices"
 	"strings"
@@ -208,7 +207,7 @@ func (c xzCheck) newHash() hash.Hash {
 	case xzCRC32:
 		return crc32.NewIEEE()
 	case xzCRC64:
-		return crc64.New(crc64.MakeTable(crc64.ECMA))
+		return new(xzCRC64Hash)
 	case xzSHA256:
 		return sha256.New()
 	}

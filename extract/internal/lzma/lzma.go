@@ -66,8 +66,11 @@ type decoder struct {
 	window
 	rc     rangeCoder
 	filled uint32 // bytes of input that are valid
-	input  [inputSize]byte
+	input  [inputSize + longestSymbol]byte
 }
+
+// run is the inner loop. Tests replace it, to compare the two that there are.
+var run = (*decoder).runFastest
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
@@ -118,6 +121,9 @@ func (d *decoder) decodeStream(in *source, size int64) error {
 			return err
 		}
 		// A stream of known size may still have an end marker, and nothing else.
+		if _, err := d.room(); err != nil {
+			return err
+		}
 		pos := d.pos
 		err := d.step(in, 1)
 		d.pos = pos
@@ -212,7 +218,7 @@ func (d *decoder) step(in *source, n int) error {
 		}
 	}
 	start := d.pos
-	err := d.run(start+n, d.filled-min(d.filled, longestSymbol))
+	err := run(d, start+n, d.filled-min(d.filled, longestSymbol))
 	if d.rc.pos > d.filled {
 		d.pos = start
 		return errCut

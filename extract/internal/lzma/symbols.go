@@ -108,9 +108,8 @@ func (d *decoder) distance(rc rangeCoder, length uint32) (rangeCoder, uint32) {
 		for ; count > 4; count-- {
 			rc = d.normalize(rc)
 			rc.width >>= 1
-			rc.code -= rc.width
-			zero := uint32(int32(rc.code) >> 31)
-			rc.code += rc.width & zero
+			zero := uint32((uint64(rc.code) - uint64(rc.width)) >> 32)
+			rc.code -= rc.width &^ zero
 			distance = 2*distance + 1 + zero
 		}
 		base = alignTree
@@ -158,8 +157,9 @@ var (
 	afterShortRep = [16]byte{9, 9, 9, 9, 9, 9, 9, 11, 11, 11, 11, 11}
 )
 
-// run decodes symbols, at least one, until the output reaches end or the input reaches inputEnd.
-func (d *decoder) run(end int, inputEnd uint32) (err error) {
+// runPortable decodes symbols, at least one, until the output reaches end or the input reaches
+// inputEnd. The window must have room at pos.
+func (d *decoder) runPortable(end int, inputEnd uint32) (err error) {
 	rc := d.rc
 	for more := true; more; more = d.pos < end && rc.pos < inputEnd {
 		position := uint32(d.pos) & d.positionMask
@@ -188,7 +188,7 @@ func (d *decoder) run(end int, inputEnd uint32) (err error) {
 		} else {
 			var distance uint32
 			rc, length = d.length(rc, matchLen, position)
-			if rc, distance = d.distance(rc, length); uint(distance) >= uint(d.dictionary) || distance == 1<<32-1 {
+			if rc, distance = d.distance(rc, length); uint(distance) >= uint(d.dictionary) {
 				err = distanceError(distance)
 				break
 			}

@@ -1,6 +1,9 @@
 package lzma
 
-import "io"
+import (
+	"io"
+	"math"
+)
 
 const (
 	// margin precedes the ring and holds the bytes before its start. Like the ring's size, it is a
@@ -32,7 +35,7 @@ func (w *window) ring() int { return len(w.history) - margin - slack }
 
 func (w *window) start(out io.Writer, p Params) {
 	*w = window{history: w.history[:0], pos: margin, flushed: margin, out: out}
-	w.dictionary = int(min(max(p.Dictionary, 4096), int64(^uint(0)>>2)))
+	w.dictionary = int(min(max(p.Dictionary, 4096), 1<<32-1, math.MaxInt/2))
 	first := int64(64 << 10)
 	if p.Size >= 0 {
 		first = min(p.Size, 8<<20)
