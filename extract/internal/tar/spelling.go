@@ -6,6 +6,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"time"
 
 	"bindiff/extract/internal/listing"
 	"bindiff/internal/part"
@@ -17,7 +18,8 @@ type speller struct {
 	member  *member
 	text    []byte
 	started bool
-	hasPID  bool
+	// Whether a header has shown the archiver's process ID, or its clock.
+	hasPID, hasClock bool
 }
 
 func (s *speller) describe(m *member) {
@@ -132,7 +134,7 @@ func (s *speller) header(h *block, kind string, size int64) {
 		size = 0 // the file list has the device numbers in its place
 	}
 	s.number(h, sizeField, size)
-	s.number(h, mtimeField, m.Time.Unix())
+	s.time(h)
 	for _, device := range [...]struct {
 		field
 		value int64
@@ -155,6 +157,20 @@ func (s *speller) header(h *block, kind string, size int64) {
 	} else {
 		s.unused("at the header's end", h[d.unused:d.end])
 	}
+}
+
+func (s *speller) time(h *block) {
+	listed := s.member.Time.Unix()
+	switch stored := h.number(mtimeField); {
+	case stored == listed+1 && s.member.Time.Nanosecond() > 0: // as Python's tarfile does
+		s.remark("mtime", "rounded up")
+		listed++
+	case stored != listed && stored != 0 && h != &s.member.header && !s.hasClock:
+		s.hasClock = true
+		s.Add(part.Property("time of extension headers", part.Timestamp, time.Unix(stored, 0).UTC().Format(time.DateTime)).
+			Advise("Pass tar --pax-option=exthdr.mtime=0,globexthdr.mtime=0, or use --format=gnu."))
+	}
+	s.number(h, mtimeField, listed)
 }
 
 func (s *speller) checksum(h *block) {
