@@ -37,7 +37,7 @@ func (c *comparison) compareEncodings(parent *frame, pair *pairing, contentDiffe
 		return nil
 	}
 	for _, o := range r.waiting(part.Derived) {
-		o.orElse = report.Compression
+		o.OrElse = report.Compression
 	}
 	if !contentDiffers {
 		r.comment("The content is equal; only its compressed form differs.")

@@ -113,7 +113,7 @@ func (c *comparison) compareGaps(f *frame, damaged bool) []*result {
 		}
 		c.diffBytes(r, view, blobs, rows)
 		for _, o := range r.waiting(part.Derived) {
-			o.orElse = report.Padding
+			o.OrElse = report.Padding
 		}
 	}
 	if refilled > 0 && !f.sides[0].absent && !f.sides[1].absent {
@@ -130,7 +130,7 @@ func refilledResult(runs int) *result {
 	}
 	r.comment("%s", detail)
 	r.observe(cause.Observation{Follows: part.Derived, Detail: detail})
-	r.observations[0].orElse = report.Padding
+	r.observations[0].OrElse = report.Padding
 	return r
 }
 

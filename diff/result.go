@@ -34,7 +34,6 @@ type result struct {
 type observation struct {
 	cause.Observation
 	folded bool
-	orElse report.Cause // for a Derived one: its cause if none is found, unless that is content
 }
 
 func (o *observation) waitsAs(role part.Role) bool {

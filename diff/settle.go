@@ -18,8 +18,8 @@ func settleDerived(file *result) {
 	caused := file.has(func(o *observation) bool { return !o.waitsAs(part.Derived) })
 	if !caused {
 		for _, o := range file.waiting(part.Derived) {
-			o.Cause = o.orElse
-			caused = caused || o.orElse != ""
+			o.Cause = o.OrElse
+			caused = caused || o.OrElse != ""
 		}
 	}
 	for _, o := range file.waiting(part.Derived) {

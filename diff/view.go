@@ -49,7 +49,7 @@ func (c *comparison) source(p *part.Part) lines.Source {
 	case p.Text != nil:
 		return lines.FromText(p.Text, c.limits.LineLength)
 	}
-	return lines.FromRows(p.Rows)
+	return lines.FromLongRows(p.Rows, c.limits.LineLength)
 }
 
 func (c *comparison) compareHex(parent *frame, pair *pairing, r *result) (errs [2]error) {

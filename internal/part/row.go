@@ -22,6 +22,7 @@ type Row struct {
 type Field struct {
 	Start, End int
 	Role       Role
+	Alone      Role   // for Derived: what to blame if nothing else in the file changed
 	Advice     string // a fix particular to the format: "gzip -n"
 	Claim      *Claim // for the role Digest
 }
@@ -111,6 +112,12 @@ func (r Row) MarkField(field Field, text string) Row {
 // Advise sets the advice of the last field.
 func (r Row) Advise(advice string) Row {
 	r.Fields[len(r.Fields)-1].Advice = advice
+	return r
+}
+
+// OrElse sets what the last field, of role Derived, is blamed on when it changes alone.
+func (r Row) OrElse(role Role) Row {
+	r.Fields[len(r.Fields)-1].Alone = role
 	return r
 }
 

@@ -163,6 +163,8 @@ func (a *Analyzer) compareFields(key string, l, r segment, before string) {
 	switch {
 	case role == part.Digest && l.field.Claim != nil && r.field.Claim != nil:
 		a.tally.addDigest(s, l.field.Claim, r.field.Claim)
+	case role == part.Derived && other == role && l.field.Alone != part.Plain:
+		a.tally.add(kind{follows: role, orElse: roleCauses[l.field.Alone]}, s, 1)
 	case s.left == s.right:
 		a.blame(part.Derived, s, 1)
 	default:
@@ -187,6 +189,10 @@ func (a *Analyzer) loneField(side int, key string, seg segment) {
 		var claims [2]*part.Claim
 		claims[side] = seg.field.Claim
 		a.tally.addDigest(s, claims[leftSide], claims[rightSide])
+		return
+	}
+	if seg.field.Role == part.Derived && seg.field.Alone != part.Plain {
+		a.tally.add(kind{follows: part.Derived, orElse: roleCauses[seg.field.Alone]}, s, 1)
 		return
 	}
 	a.blame(seg.field.Role, s, 1)

@@ -28,6 +28,8 @@ type Observation struct {
 	Cause report.Cause
 	// Follows is the role of a consequence: Derived, Total, Digest or BuildID.
 	Follows part.Role
+	// OrElse is the cause of a Derived consequence that follows from nothing, if that is known.
+	OrElse report.Cause
 	// Claims are a Digest's claims; one is nil for a row on one side only. Each changed digest is
 	// an observation of its own.
 	Claims [2]*part.Claim

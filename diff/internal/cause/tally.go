@@ -19,6 +19,7 @@ type kind struct {
 	cause   report.Cause
 	variant string
 	follows part.Role
+	orElse  report.Cause
 }
 
 // A spot is one changed value.
@@ -73,7 +74,7 @@ func (t *tally) add(k kind, s spot, n int) {
 		return
 	}
 	b.examples = append(b.examples, Observation{
-		Cause: k.cause, Variant: k.variant, Follows: k.follows, Advice: s.advice, Count: n,
+		Cause: k.cause, Variant: k.variant, Follows: k.follows, OrElse: k.orElse, Advice: s.advice, Count: n,
 		Item: strings.Clone(s.item), Left: clip(s.left), Right: clip(s.right),
 	})
 }

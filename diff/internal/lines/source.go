@@ -36,7 +36,10 @@ type Source = iter.Seq2[[]Line, error]
 const batchLines = 512
 
 // FromRows returns the lines of a view. Nil is an empty view.
-func FromRows(rows part.Rows) Source {
+func FromRows(rows part.Rows) Source { return FromLongRows(rows, 0) }
+
+// FromLongRows is FromRows, but cuts a row that has no key or fields as FromText cuts a line.
+func FromLongRows(rows part.Rows, maxLength int) Source {
 	return func(yield func([]Line, error) bool) {
 		if rows == nil {
 			return
@@ -47,7 +50,12 @@ func FromRows(rows part.Rows) Source {
 				yield(batch, err)
 				return
 			}
-			if batch = append(batch, Line{Row: row}); len(batch) == batchLines {
+			if maxLength > 0 && len(row.Text) > maxLength && row.Key == "" && row.Fields == nil {
+				for n := pieceLength(row.Text); n < len(row.Text); n = pieceLength(row.Text) {
+					batch, row.Text = append(batch, Line{Row: part.Row{Text: row.Text[:n]}, Ending: Continued}), row.Text[n:]
+				}
+			}
+			if batch = append(batch, Line{Row: row}); len(batch) >= batchLines {
 				if !yield(batch, nil) {
 					return
 				}
