@@ -2,14 +2,30 @@
 package extract
 
 import (
+	"bindiff/extract/internal/android"
 	"bindiff/extract/internal/ar"
+	"bindiff/extract/internal/class"
 	"bindiff/extract/internal/compress"
 	"bindiff/extract/internal/cpio"
 	"bindiff/extract/internal/debian"
 	"bindiff/extract/internal/distro"
+	"bindiff/extract/internal/font"
+	"bindiff/extract/internal/gettext"
+	"bindiff/extract/internal/gpu"
+	"bindiff/extract/internal/haskell"
+	"bindiff/extract/internal/jsondoc"
+	"bindiff/extract/internal/pdf"
+	"bindiff/extract/internal/picture"
+	"bindiff/extract/internal/pkix"
+	"bindiff/extract/internal/pyc"
+	"bindiff/extract/internal/rdata"
+	"bindiff/extract/internal/sphinx"
+	"bindiff/extract/internal/sqlite"
 	"bindiff/extract/internal/sums"
 	"bindiff/extract/internal/tar"
-	"bindiff/extract/internal/gpu"
+	"bindiff/extract/internal/utf16text"
+	"bindiff/extract/internal/wasm"
+	"bindiff/extract/internal/xmldoc"
 	"bindiff/internal/part"
 )
 
@@ -42,8 +58,24 @@ var formats = []part.Format{
 	gpu.PTX,
 
 	// Bytecode.
+	class.Format,
+	pyc.Format,
+	android.Dex,
+	android.XML,
+	wasm.Format,
+	haskell.Format,
 
 	// Documents and data.
+	gettext.Format,
+	sphinx.Format,
+	picture.PNG,
+	picture.JPEG,
+	pdf.Format,
+	sqlite.Format,
+	font.Format,
+	pkix.DER,
+	rdata.Object,
+	rdata.Database,
 
 	// Disk and boot images, some of which have no magic at their start.
 
@@ -58,6 +90,10 @@ var formats = []part.Format{
 	sums.Format,
 
 	// Structured text.
+	jsondoc.Format,
+	xmldoc.Format,
+	utf16text.Format,
+	pkix.PEM,
 }
 
 // Formats returns the table of formats.

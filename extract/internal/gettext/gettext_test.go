@@ -1,0 +1,9 @@
+package gettext
+
+import (
+	"testing"
+
+	"bindiff/internal/parttest"
+)
+
+func FuzzOpen(f *testing.F) { parttest.Fuzz(f, Format) }

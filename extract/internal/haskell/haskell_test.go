@@ -1,0 +1,9 @@
+package haskell
+
+import (
+	"testing"
+
+	"bindiff/internal/parttest"
+)
+
+func FuzzOpen(f *testing.F) { parttest.Fuzz(f, Format) }

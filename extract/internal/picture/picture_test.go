@@ -1,0 +1,9 @@
+package picture
+
+import (
+	"testing"
+
+	"bindiff/internal/parttest"
+)
+
+func FuzzOpen(f *testing.F) { parttest.Fuzz(f, PNG, JPEG) }

@@ -1,0 +1,9 @@
+package pkix
+
+import (
+	"testing"
+
+	"bindiff/internal/parttest"
+)
+
+func FuzzOpen(f *testing.F) { parttest.Fuzz(f, DER, PEM) }
