@@ -61,7 +61,7 @@ type Record struct {
 	Size   int64  // optional: helps to pair changed records that have no name
 }
 
-// A Ref points into a record of the same Records.
+// A Ref points into a record of the same Records. With a negative Table it is only its Offset.
 type Ref struct {
 	Table, Index int32
 	Offset       int64

@@ -138,7 +138,10 @@ func (d *Dump) rows(t testing.TB, label string, views ...part.Rows) {
 func (d *Dump) tables(t testing.TB, tables []part.Table) {
 	t.Helper()
 	name := func(ref part.Ref) string {
-		if ref.Table < 0 || int(ref.Table) >= len(tables) || ref.Index < 0 || int(ref.Index) >= tables[ref.Table].Len {
+		if ref.Table < 0 {
+			return fmt.Sprintf("%#x", ref.Offset)
+		}
+		if int(ref.Table) >= len(tables) || ref.Index < 0 || int(ref.Index) >= tables[ref.Table].Len {
 			t.Fatalf("reference %+v points at no record", ref)
 		}
 		return tables[ref.Table].Title(int(ref.Index))

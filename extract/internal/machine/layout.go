@@ -69,6 +69,9 @@ func (p Program) Layout(each func(n int, task func(i int))) *Layout {
 	l.sortInputs()
 	s := l.borrow()
 	defer l.scans.Put(s)
+	if l.Sparse {
+		l.markReached(s)
+	}
 	l.pieces = make([]piece, 0, len(l.Symbols))
 	for i := range l.Sections {
 		if section := &l.Sections[i]; section.isCode() {

@@ -45,6 +45,8 @@ type Program struct {
 	// FixupName names a Fixup.Type. It may be nil.
 	FixupName func(typ uint32) string
 
+	// Sparse says that Symbols mark only some of the functions, as exports and unwind tables do in PE.
+	Sparse bool
 	// Absolute says that the program has a fixed address and so no fixups for its pointers: any
 	// number that falls in a section may be one.
 	Absolute bool
