@@ -21,6 +21,8 @@ import (
 	"bindiff/extract/internal/rdata"
 	"bindiff/extract/internal/sphinx"
 	"bindiff/extract/internal/sqlite"
+	"bindiff/extract/internal/macho"
+	"bindiff/extract/internal/pe"
 	"bindiff/extract/internal/sums"
 	"bindiff/extract/internal/tar"
 	"bindiff/extract/internal/utf16text"
@@ -50,6 +52,10 @@ var formats = []part.Format{
 	ar.Format,
 
 	// Executable code.
+	pe.Format,
+	pe.Object,
+	macho.Format,
+	macho.Universal,
 
 	// GPU code.
 	gpu.Bundle,

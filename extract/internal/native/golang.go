@@ -1,0 +1,51 @@
+package native
+
+import (
+	"bytes"
+
+	"bindiff/extract/internal/machine"
+	"bindiff/extract/internal/provenance"
+	"bindiff/internal/part"
+)
+
+// What Go's linker puts at the start of the code, and near the start of the data.
+const (
+	goIDStart, goIDEnd = "\xff Go build ID: \"", "\"\n \xff"
+	goInfoMagic        = "\xff Go buildinf:"
+	goSearched         = 64 << 10
+)
+
+// goParts returns the views of a Go program's build ID and build information.
+func (m *Image) goParts() []part.Part {
+	var parts []part.Part
+	for _, s := range m.sections[:min(len(m.sections), maxGoSections)] {
+		if s.Kind != machine.Code && s.Kind != machine.Variables {
+			continue
+		}
+		head, _ := part.Read(m.blob, s.Data.Off, min(s.Data.Len, goSearched)) // nil holds neither
+		if rest, found := bytes.CutPrefix(head, []byte(goIDStart)); found {
+			if id, _, ended := bytes.Cut(rest, []byte(goIDEnd)); ended {
+				at := part.Extent{Off: s.Data.Off, Len: int64(len(goIDStart) + len(id) + len(goIDEnd))}
+				m.Carve("Go build ID", machine.Opaque, at)
+				parts = append(parts, part.Part{Key: "Go build ID", Rows: part.RowsOf(part.Property("Go build ID", part.BuildID, string(id)))})
+			}
+		}
+		if start := int64(bytes.Index(head, []byte(goInfoMagic))); start >= 0 && s.Kind == machine.Variables {
+			parts = append(parts, m.goInfo(part.Extent{Off: s.Data.Off + start, Len: min(s.Data.Len-start, provenance.MaxSize)}))
+		}
+	}
+	return parts
+}
+
+// maxGoSections is more sections than Go's linker writes; an object file can have very many.
+const maxGoSections = 32
+
+func (m *Image) goInfo(at part.Extent) part.Part {
+	data, _ := part.Read(m.blob, at.Off, at.Len) // nil gives an empty view
+	view := provenance.GoBuildInfo(data).Part("Go build information", at)
+	for _, e := range view.Shows {
+		m.Carve(view.Key, machine.Opaque, e)
+	}
+	m.Program.CountedStrings = true
+	return view
+}
