@@ -12,11 +12,11 @@ import (
 )
 
 func (p *printer) hexDump() {
-	found := false
+	found, relocated := false, p.relocatedSections()
 	for i := range p.f.Sections {
 		if s := &p.f.Sections[i]; s.Name == p.opts.Section || strconv.Itoa(i) == p.opts.Section {
 			found = true
-			p.hexSection(s)
+			p.hexSection(s, relocated[i])
 		}
 	}
 	if !found {
@@ -24,13 +24,13 @@ func (p *printer) hexDump() {
 	}
 }
 
-func (p *printer) hexSection(s *elffile.Section) {
+func (p *printer) hexSection(s *elffile.Section, relocated bool) {
 	if s.Size == 0 || s.Type == elf.SHT_NOBITS {
 		p.linef("Section '%s' has no data to dump.", p.sectionName(s))
 		return
 	}
 	p.linef("\nHex dump of section '%s':", p.sectionName(s))
-	if p.isRelocated(s) {
+	if relocated {
 		p.line(" NOTE: This section has relocations against it, but these have NOT been applied to this dump.")
 	}
 	rows := &hexRows{output: &p.output, appendRow: elftext.HexRow(s.Addr)}
@@ -44,14 +44,15 @@ func (p *printer) hexSection(s *elffile.Section) {
 	p.endLine()
 }
 
-func (p *printer) isRelocated(target *elffile.Section) bool {
+func (p *printer) relocatedSections() map[int]bool {
+	targets := map[int]bool{}
 	for i := range p.f.Sections {
 		s := &p.f.Sections[i]
-		if (s.Type == elf.SHT_REL || s.Type == elf.SHT_RELA) && int(s.Info) == target.Index && s.Size > 0 {
-			return true
+		if (s.Type == elf.SHT_REL || s.Type == elf.SHT_RELA) && s.Size > 0 {
+			targets[int(s.Info)] = true
 		}
 	}
-	return false
+	return targets
 }
 
 // hexRows prints the bytes written to it, 16 to a row.

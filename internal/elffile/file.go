@@ -58,6 +58,8 @@ type File struct {
 	// reported by the method that reads it.
 	Problems []Problem
 
+	extendedIndexes map[uint32]part.Extent // by the index of their symbol table
+
 	mu      sync.Mutex
 	strings map[part.Extent]*Strings
 	symbols map[int]*Symbols
@@ -80,7 +82,7 @@ func Open(b part.Blob) (*File, error) {
 	}
 	f := &File{
 		Blob: b, Is64: elf.Class(ident[elf.EI_CLASS]) == elf.ELFCLASS64, Order: binary.LittleEndian,
-		strings: map[part.Extent]*Strings{}, symbols: map[int]*Symbols{},
+		strings: map[part.Extent]*Strings{}, symbols: map[int]*Symbols{}, extendedIndexes: map[uint32]part.Extent{},
 	}
 	if elf.Data(ident[elf.EI_DATA]) == elf.ELFDATA2MSB {
 		f.Order = binary.BigEndian

@@ -77,7 +77,10 @@ func (f *File) readSections() {
 	}
 	f.nameSections()
 	for i := range f.Sections {
-		f.checkSection(&f.Sections[i])
+		s := &f.Sections[i]
+		if f.checkSection(s); s.Type == elf.SHT_SYMTAB_SHNDX {
+			f.extendedIndexes[s.Link] = s.Extent
+		}
 	}
 }
 

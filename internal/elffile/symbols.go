@@ -43,22 +43,13 @@ func (f *File) Symbols(index uint32) *Symbols {
 	names := f.Strings(s.Link)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.symbols[s.Index] == nil {
-		f.symbols[s.Index] = &Symbols{
-			table: f.table(s.Extent, f.pick(elf.Sym32Size, elf.Sym64Size)), f: f,
-			Section: s, Names: names, Dynamic: s.Type == elf.SHT_DYNSYM, Indexes: f.extendedIndexes(index),
+	return remember(f.symbols, s.Index, func() *Symbols {
+		t := &Symbols{table: f.table(s.Extent, f.pick(elf.Sym32Size, elf.Sym64Size)), f: f, Section: s, Names: names, Dynamic: s.Type == elf.SHT_DYNSYM}
+		if at, ok := f.extendedIndexes[index]; ok {
+			t.Indexes = f.Words(at, 4)
 		}
-	}
-	return f.symbols[s.Index]
-}
-
-func (f *File) extendedIndexes(symtab uint32) *Words {
-	for i := range f.Sections {
-		if s := &f.Sections[i]; s.Type == elf.SHT_SYMTAB_SHNDX && s.Link == symtab {
-			return f.Words(s.Extent, 4)
-		}
-	}
-	return nil
+		return t
+	})
 }
 
 // StaticSymbols returns the SHT_SYMTAB table, or nil.

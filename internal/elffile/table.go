@@ -140,10 +140,20 @@ func (f *File) Strings(index uint32) *Strings {
 func (f *File) stringsIn(e part.Extent) *Strings {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.strings[e] == nil {
-		f.strings[e] = &Strings{e, f.pages(e)}
+	return remember(f.strings, e, func() *Strings { return &Strings{e, f.pages(e)} })
+}
+
+// remember returns the table for a key, so that its users share one cache. A real file has a few
+// tables of each kind; keeping all that a damaged one declares would take any amount of memory.
+func remember[K comparable, T any](kept map[K]*T, key K, open func() *T) *T {
+	const most = 8
+	t := kept[key]
+	if t == nil {
+		if t = open(); len(kept) < most {
+			kept[key] = t
+		}
 	}
-	return f.strings[e]
+	return t
 }
 
 // Has reports whether off lies in the table.
