@@ -168,6 +168,8 @@ func (d *dex) writeOtherStrings(s *sheet.Sheet) error {
 			continue
 		}
 		switch text := d.str(c, i); {
+		case strings.HasPrefix(text, "~~~"): // checksums of the classes
+			s.Mark(part.Derived, sheet.Abridge(text, 80))
 		case strings.HasPrefix(text, "~~"):
 			s.Mark(part.Producer, text)
 		case strings.Trim(text, "VZBSCIJFDL") != "":

@@ -44,6 +44,7 @@ type body struct {
 	start    int              // the offset of the bytecode in the file
 	ordinals []int32          // by bytecode offset: 1 + the number of instructions before, or 0 inside one
 	notes    map[int][]string // by ordinal
+	noted    int              // bytes in notes
 	measured bool             // ordinals is complete
 }
 
@@ -116,7 +117,10 @@ func (b *body) ordinal(c *cursor.Cursor, offset int) int {
 
 func (b *body) note(c *cursor.Cursor, offset int, text string) {
 	ordinal := b.ordinal(c, offset)
-	b.notes[ordinal] = append(b.notes[ordinal], sheet.Abridge(text, longestName))
+	b.notes[ordinal] = append(b.notes[ordinal], text)
+	if b.noted += len(text); b.noted > poolBudget {
+		c.Failf("a method's tables resolve to more than %d bytes", poolBudget)
+	}
 }
 
 // frame reads a stack map frame (JVMS 4.7.4).

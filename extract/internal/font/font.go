@@ -8,7 +8,6 @@ import (
 
 	"bindiff/extract/internal/cursor"
 	"bindiff/extract/internal/inflate"
-	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
 
@@ -53,18 +52,19 @@ type table struct {
 }
 
 type file struct {
-	blob  part.Blob
-	env   part.Env
-	rows  []part.Row
-	shows []part.Extent
-	parts []part.Part
-	sums  map[part.Extent]uint32 // of the tables so far, which the fonts of a collection share
-	read  int64
-	alone bool // one font that is not compressed, so its head can hold the checksum of the file
+	blob   part.Blob
+	env    part.Env
+	rows   []part.Row
+	shows  []part.Extent
+	parts  []part.Part
+	sums   map[part.Extent]uint32 // of the tables so far, which the fonts of a collection share
+	read   int64                  // bytes of tables
+	budget cursor.Budget
+	alone  bool // one font that is not compressed, so its head can hold the checksum of the file
 }
 
 func open(blob part.Blob, env part.Env) (*part.Opened, error) {
-	f := &file{blob: blob, env: env, sums: map[part.Extent]uint32{}}
+	f := &file{blob: blob, env: env, budget: cursor.NewBudget(env.Limits()), sums: map[part.Extent]uint32{}}
 	magic, err := part.Read(blob, 0, 4)
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 
 // header returns a cursor on bytes that the list of tables shows.
 func (f *file) header(off int64, n int) (*cursor.Cursor, error) {
-	if err := limits.Check(limits.Members, "tables", int64(len(f.rows)+n/16), f.env.Limits().Members); err != nil {
+	if err := f.budget.Spend(1 + n/2); err != nil {
 		return nil, err
 	}
 	data, err := part.Read(f.blob, off, int64(n))

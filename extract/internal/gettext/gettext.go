@@ -28,6 +28,7 @@ type catalogue struct {
 	*cursor.Cursor
 	messages     [][2][][]byte // the original and the translation, each in pieces
 	text, tables []part.Extent
+	budget       cursor.Budget
 }
 
 func open(blob part.Blob, env part.Env) (*part.Opened, error) {
@@ -35,7 +36,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, order := &catalogue{Cursor: cursor.Big(data)}, "big-endian"
+	c, order := &catalogue{Cursor: cursor.Big(data), budget: cursor.NewBudget(env.Limits())}, "big-endian"
 	if string(c.Bytes(4)) == littleMagic {
 		c.Cursor, order = cursor.Little(data).At(4), "little-endian"
 	}
@@ -59,6 +60,13 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	}}, nil
 }
 
+// count reads the number of entries of a table.
+func (c *catalogue) count(size int) int {
+	n := c.Count(c.U32(), size)
+	c.Keep(&c.budget, 2*n)
+	return c.Count(n, size)
+}
+
 // table returns a cursor on n entries at the offset that comes next in the header.
 func (c *catalogue) table(n, size int) *cursor.Cursor {
 	at := c.At(c.U32())
@@ -75,7 +83,7 @@ func (c *catalogue) piece(n, off int) []byte {
 }
 
 func (c *catalogue) readStatic() {
-	n := c.Count(c.U32(), 16)
+	n := c.count(16)
 	c.messages = make([][2][][]byte, n)
 	for side := range 2 {
 		table := c.table(n, 8)
@@ -88,24 +96,24 @@ func (c *catalogue) readStatic() {
 
 // readSystemDependent reads the messages that hold macros such as PRIu64.
 func (c *catalogue) readSystemDependent() {
-	macros := make([][]byte, c.Count(c.U32(), 8))
+	macros := make([][]byte, c.count(8))
 	table := c.table(len(macros), 8)
 	for i := range macros {
 		macros[i] = []byte("<" + sheet.Abridge(strings.TrimSuffix(string(c.piece(table.U32(), table.U32())), "\x00"), 32) + ">")
 	}
-	messages, budget := make([][2][][]byte, c.Count(c.U32(), 8)), c.Left()/8
+	messages := make([][2][][]byte, c.count(8))
 	for side := range 2 {
 		table := c.table(len(messages), 4)
 		for i := range messages {
 			segments := c.At(table.U32())
 			start, off := segments.Pos(), segments.U32()
-			for macro := 0; macro != 0xffffffff && c.OK(); budget-- {
+			for macro := 0; macro != 0xffffffff && c.OK(); c.Keep(&c.budget, 1) {
 				size := segments.U32()
 				messages[i][side] = append(messages[i][side], c.piece(size, off))
-				if off, macro = off+size, segments.U32(); macro < len(macros) && budget > 0 {
+				if off, macro = off+size, segments.U32(); macro < len(macros) {
 					messages[i][side] = append(messages[i][side], macros[macro])
 				} else if macro != 0xffffffff {
-					segments.Failf("a message names macro %d of %d, or overlaps others", macro, len(macros))
+					segments.Failf("a message names macro %d of %d", macro, len(macros))
 				}
 			}
 			c.tables = sheet.Cover(c.tables, segments.Since(start))

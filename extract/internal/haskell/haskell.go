@@ -66,10 +66,18 @@ func readBody(c *cursor.Cursor, blob part.Blob) (rows []part.Row, parts []part.P
 	extensions, dictionary, symbols := c.U32(), c.U32(), c.U32()
 	rows = []part.Row{part.Property("offsets of symbols, strings and extensions", part.Derived, fmt.Sprint(symbols, dictionary, extensions))}
 	table := c.At(dictionary)
-	texts := make([]part.Row, table.Count(int(table.Uleb()), 1))
-	for i := range texts {
-		texts[i].Text = strconv.Quote(string(counted(table)))
+	count := table.Count(int(table.Uleb()), 1)
+	first := table.Fork()
+	for range count {
+		counted(table)
 	}
+	texts := sheet.Stream(func(s *sheet.Sheet) error {
+		c := first.Fork()
+		for range count {
+			s.Add(strconv.Quote(string(counted(c))))
+		}
+		return c.Err()
+	})
 	// A real unit, its name, the module's name, no signature, and the kind of source.
 	rows = append(rows, part.Property("module", part.Content, fmt.Sprint(c.U8(), c.Uleb(), c.Uleb(), c.U8(), c.U8())),
 		hash(c, "interface hash", part.Derived), hash(c, "ABI hash", part.Derived),
@@ -80,7 +88,7 @@ func readBody(c *cursor.Cursor, blob part.Blob) (rows []part.Row, parts []part.P
 	}
 	strings := []part.Extent{table.Since(dictionary)}
 	return rows, []part.Part{
-		{Key: "strings", Reads: strings, Shows: strings, Rows: part.RowsOf(texts...)},
+		{Key: "strings", Reads: strings, Shows: strings, Rows: texts},
 		sheet.Stored("declarations", blob, part.Extent{Off: int64(c.Pos()), Len: int64(symbols - c.Pos())}, part.Plain),
 		sheet.Stored("symbols", blob, part.Extent{Off: int64(symbols), Len: int64(dictionary - symbols)}, part.Derived),
 		sheet.Stored("extensions", blob, part.Extent{Off: int64(extensions), Len: blob.Size() - int64(extensions)}, part.Plain),

@@ -9,8 +9,10 @@ import (
 	"fmt"
 	"slices"
 
+	"bindiff/extract/internal/cursor"
 	"bindiff/extract/internal/inflate"
 	"bindiff/extract/internal/sheet"
+	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
 
@@ -22,23 +24,23 @@ var Format = part.Format{
 	Open:    open,
 }
 
-// An object is an indirect object, or what stands between two: a comment or a trailer.
+// An object is an indirect object, or what stands between two: a comment or a trailer. Its values
+// are parsed again when they are shown, since their tree takes many times the memory of their text.
 type object struct {
 	number int // 0 for what is not an indirect object
 	title  string
-	values []value
+	source []byte
 	stream part.Extent
-}
 
-func (o *object) get(key string) value {
-	if len(o.values) == 0 {
-		return value{}
-	}
-	return o.values[0].get(key)
+	kind              string // its /Type
+	flate, structural bool   // see fieldOf for the latter
 }
 
 type document struct {
+	limits    limits.Limits
+	budget    cursor.Budget
 	objects   []object
+	indirect  map[int]part.Field // for the objects that an entry with a role refers to
 	encrypted bool
 }
 
@@ -47,7 +49,8 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, p := &document{}, newParser(data)
+	d := &document{limits: env.Limits(), budget: cursor.NewBudget(env.Limits()), indirect: map[int]part.Field{}}
+	p := newParser(data)
 	end := d.scan(p)
 	var streams []part.Part
 	var layout []part.Extent
@@ -55,11 +58,10 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	err = p.Err()
 	unpacked := inflate.Buffer{Limits: env.Limits()}
 	for _, o := range d.objects {
-		kind := o.get("/Type").text
-		if o.stream.Len == 0 || kind == "/XRef" {
+		if o.stream.Len == 0 || o.kind == "/XRef" {
 			continue
 		}
-		if kind == "/ObjStm" && d.deflated(&o) {
+		if o.kind == "/ObjStm" && o.flate && !d.encrypted {
 			failure := d.unpack(&o, data, &unpacked)
 			if failure == nil {
 				continue
@@ -82,56 +84,80 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	return opened, err
 }
 
+// next reads a value that stands in no other, and returns it with its text.
+func (d *document) next(p *parser) (value, []byte) {
+	start := p.Pos()
+	p.budget = cursor.NewBudget(d.limits)
+	v := p.value(0)
+	return v, p.data[start:p.Pos()]
+}
+
 // scan reads the file's objects, and returns the end of the last that was whole.
 func (d *document) scan(p *parser) (end int) {
-	var numbers []value // that may turn out to start an object
+	var numbers [2]value // that may turn out to start an object
 	for inTable := false; p.OK(); {
-		switch v := p.value(0); {
+		switch v, source := d.next(p); {
 		case !p.OK():
 		case v.text == "":
 			return p.Pos()
 		case v.number() >= 0:
-			numbers = append(numbers[max(0, len(numbers)-1):], v)
+			numbers = [2]value{numbers[1], v}
 			continue
-		case v.text == "obj" && len(numbers) == 2:
-			d.add(p, readObject(p, numbers[0], numbers[1]))
+		case v.text == "obj" && numbers[0].text != "":
+			d.readObject(p, object{number: numbers[0].number(), title: numbers[0].text + " " + numbers[1].text + " obj"})
 		case v.text == "xref" || v.text == "trailer" || v.text == "startxref":
 			inTable = v.text == "xref"
 		case inTable && (v.text == "n" || v.text == "f"):
 		case v.text == "<<":
-			d.add(p, object{title: "trailer", values: []value{v}})
+			d.add(p, object{title: "trailer", source: source, structural: true}, v)
 		default:
-			d.add(p, object{values: []value{v}})
+			d.add(p, object{source: source}, v)
 		}
-		if numbers = nil; p.OK() {
+		if numbers = [2]value{}; p.OK() {
 			end = p.Pos()
 		}
 	}
 	return end
 }
 
-func (d *document) add(p *parser, o object) {
-	if p.OK() {
-		d.objects = append(d.objects, o)
-		d.encrypted = d.encrypted || o.get("/Encrypt").text != ""
+// add keeps an object, with what its dictionary says about it and about others.
+func (d *document) add(p *parser, o object, dictionary value) {
+	if p.Keep(&d.budget, 1); !p.OK() {
+		return
 	}
-}
-
-func readObject(p *parser, number, generation value) object {
-	o := object{number: number.number(), title: number.text + " " + generation.text + " obj"}
-	for p.OK() {
-		switch v := p.value(0); v.text {
-		case "endobj":
-			return o
-		case "":
-			p.Failf("object %d has no end", o.number)
-		case "stream":
-			o.stream = readStream(p, o.get("/Length").number())
-		default:
-			o.values = append(o.values, v)
+	filter := dictionary.get("/Filter")
+	if len(filter.items) > 0 {
+		filter = filter.items[0]
+	}
+	o.kind, o.flate = dictionary.get("/Type").text, filter.text == "/FlateDecode"
+	o.structural = o.structural || o.kind == "/XRef" || o.kind == "/ObjStm" || dictionary.get("/Linearized").text != ""
+	for _, key := range [...]string{"/Length", "/CreationDate", "/ModDate", "/Producer", "/Creator"} {
+		if target := dictionary.get(key).target(); target > 0 {
+			d.indirect[target] = fieldOf(key, o.stream.Off > 0)
 		}
 	}
-	return o
+	d.objects = append(d.objects, o)
+	d.encrypted = d.encrypted || dictionary.get("/Encrypt").text != ""
+}
+
+// readObject reads what follows "obj".
+func (d *document) readObject(p *parser, o object) {
+	var dictionary value
+	for start := p.Pos(); p.OK(); {
+		switch v, _ := d.next(p); {
+		case v.text == "endobj":
+			d.add(p, o, dictionary)
+			return
+		case v.text == "" || o.stream.Off > 0 && v.text[0] != '%':
+			p.Failf("object %d has no end", o.number)
+		case v.text == "stream":
+			o.stream = readStream(p, dictionary.get("/Length").number())
+		case o.stream.Off == 0:
+			if o.source = p.data[start:p.Pos()]; v.text == "<<" {
+				dictionary = v
+			}
+		}
+	}
 }
 
 // readStream reads up to the end of "endstream". length is -1 where it is in another object.
@@ -156,18 +182,9 @@ func readStream(p *parser, length int) part.Extent {
 	return extent
 }
 
-// deflated reports whether an object's stream is one that inflating decodes.
-func (d *document) deflated(o *object) bool {
-	filter := o.get("/Filter")
-	if len(filter.items) > 0 {
-		filter = filter.items[0]
-	}
-	return filter.text == "/FlateDecode" && !d.encrypted
-}
-
 func (d *document) streamPart(blob part.Blob, o *object) part.Part {
 	key := fmt.Sprintf("stream %d", o.number)
-	if d.deflated(o) {
+	if o.flate && !d.encrypted {
 		return inflate.Member(key, blob, o.stream)
 	}
 	extents := []part.Extent{o.stream}
@@ -180,22 +197,23 @@ func (d *document) unpack(o *object, file []byte, buffer *inflate.Buffer) error 
 	if err != nil {
 		return err
 	}
-	first := o.get("/First").number()
+	dictionary, _ := d.next(newParser(o.source))
+	first := dictionary.get("/First").number()
 	if first < 0 || first > len(data) {
 		return errors.New("/First is missing or too large")
 	}
 	index, body := newParser(data[:first]), newParser(data[first:])
-	for n := o.get("/N").number(); n > 0 && body.OK(); n-- {
-		number, off := index.value(0), index.value(0).number()
+	for n := dictionary.get("/N").number(); n > 0 && body.OK(); n-- {
+		number, off := value{text: index.token()}, value{text: index.token()}.number()
 		if number.number() < 0 || off < 0 {
 			return errors.New("its index is cut short")
 		}
 		body.Bytes(max(0, off-body.Pos())) // offsets ascend
-		v := body.value(0)
+		v, source := d.next(body)
 		for v.text != "" && v.text[0] == '%' {
-			v = body.value(0)
+			v, source = d.next(body)
 		}
-		d.add(body, object{number: number.number(), title: number.text + " 0 obj", values: []value{v}})
+		d.add(body, object{number: number.number(), title: number.text + " 0 obj", source: source}, v)
 	}
 	return body.Err()
 }

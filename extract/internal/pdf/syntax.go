@@ -46,10 +46,11 @@ func (v value) target() int {
 
 type parser struct {
 	*cursor.Cursor
-	data []byte
+	data   []byte
+	budget cursor.Budget // for the values of one object
 }
 
-func newParser(data []byte) *parser { return &parser{cursor.Big(data), data} }
+func newParser(data []byte) *parser { return &parser{Cursor: cursor.Big(data), data: data} }
 
 const (
 	spaces     = "\x00\t\n\f\r "
@@ -115,7 +116,7 @@ func (p *parser) value(depth int) value {
 	if depth > sheet.MaxDepth {
 		p.Failf("objects nest too deeply")
 	}
-	for p.OK() {
+	for ; p.OK(); p.Keep(&p.budget, 1) {
 		switch item, n := p.value(depth+1), len(v.items); {
 		case item.text == closer:
 			return v

@@ -31,23 +31,13 @@ func fieldOf(key string, structural bool) part.Field {
 }
 
 func (d *document) write(s *sheet.Sheet) error {
-	indirect := map[int]part.Field{} // for the objects that an entry with a role refers to
 	for _, o := range d.objects {
-		for _, key := range [...]string{"/Length", "/CreationDate", "/ModDate", "/Producer", "/Creator"} {
-			if target := o.get(key).target(); target > 0 {
-				indirect[target] = fieldOf(key, o.stream.Off > 0)
-			}
-		}
-	}
-	for _, o := range d.objects {
-		kind := o.get("/Type").text
-		w := writer{s: s, stream: o.stream.Off > 0}
-		w.structural = o.title == "trailer" || kind == "/XRef" || kind == "/ObjStm" || o.get("/Linearized").text != ""
-		if len(o.values) == 0 {
+		if o.source == nil {
 			s.Add(o.title)
 		}
-		for _, v := range o.values {
-			w.value(o.title, v, indirect[o.number])
+		w := writer{s: s, stream: o.stream.Off > 0, structural: o.structural}
+		for p := newParser(o.source); p.More(); {
+			w.value(o.title, p.value(0), d.indirect[o.number])
 		}
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 
 	"bindiff/extract/internal/cursor"
 	"bindiff/extract/internal/sheet"
-	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
 
@@ -33,17 +32,17 @@ const (
 )
 
 func openJPEG(blob part.Blob, env part.Env) (*part.Opened, error) {
-	m := &metadata{blob: blob, shows: part.Span(0, 2)}
-	err := m.segments(env)
+	m := &metadata{blob: blob, budget: cursor.NewBudget(env.Limits()), shows: part.Span(0, 2)}
+	err := m.segments()
 	return m.opened(env, "segments", "image/jpeg"), err
 }
 
-func (m *metadata) segments(env part.Env) error {
+func (m *metadata) segments() error {
 	var damage error // of Exif data, which does not stop the segments after it
-	for off := int64(2); ; {
+	for off, charged := int64(2), 0; ; {
 		head, err := part.Read(m.blob, off, 4)
 		if err == nil {
-			err = limits.Check(limits.Members, "rows of metadata", int64(len(m.rows)), env.Limits().Members)
+			err, charged = m.budget.Spend(2*(len(m.rows)-charged)), len(m.rows)
 		}
 		if err != nil {
 			return err

@@ -12,7 +12,6 @@ import (
 	"bindiff/extract/internal/cursor"
 	"bindiff/extract/internal/inflate"
 	"bindiff/extract/internal/sheet"
-	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
 
@@ -34,6 +33,7 @@ type metadata struct {
 	rows          []part.Row
 	shows, layout []part.Extent
 	parts         []part.Part
+	budget        cursor.Budget
 }
 
 func (m *metadata) opened(env part.Env, key, media string) *part.Opened {
@@ -60,10 +60,10 @@ type png struct {
 }
 
 func openPNG(blob part.Blob, env part.Env) (*part.Opened, error) {
-	p := &png{metadata: metadata{blob: blob, shows: part.Span(0, int64(len(pngMagic)))}, inflated: inflate.Buffer{Limits: env.Limits()}}
+	p := &png{metadata: metadata{blob: blob, budget: cursor.NewBudget(env.Limits()), shows: part.Span(0, int64(len(pngMagic)))}, inflated: inflate.Buffer{Limits: env.Limits()}}
 	var err error
-	for off, kind, n := int64(len(pngMagic)), "", int64(1); kind != "IEND" && err == nil; n++ {
-		if err = limits.Check(limits.Members, "chunks", n, env.Limits().Members); err == nil {
+	for off, kind := int64(len(pngMagic)), ""; kind != "IEND" && err == nil; {
+		if err = p.budget.Spend(2); err == nil {
 			kind, off, err = p.chunk(off, env)
 		}
 	}
@@ -153,7 +153,7 @@ func (p *png) textChunk(kind string, c *cursor.Cursor, body part.Extent) error {
 		text, err = p.inflated.Inflate(text)
 	}
 	if err == nil {
-		err = limits.Check(limits.Members, "lines of text", int64(len(p.rows)+bytes.Count(text, []byte("\n"))), p.inflated.Limits.Members)
+		err = p.budget.Spend(2 * bytes.Count(text, []byte("\n")))
 	}
 	if err != nil {
 		return fmt.Errorf("chunk %s at offset %d: %w", kind, body.Off-8, err)

@@ -36,6 +36,7 @@ type code struct {
 type unmarshaller struct {
 	*cursor.Cursor
 	minor  int
+	budget cursor.Budget
 	shared []*object // nil while an object is being read, so nothing contains itself
 }
 
@@ -45,6 +46,7 @@ func (u *unmarshaller) object(depth int) *object {
 	if depth > 2*sheet.MaxDepth { // marshal's own limit
 		u.Failf("objects nest too deeply")
 	}
+	u.Keep(&u.budget, 1)
 	tag := byte(u.U8())
 	o := &object{kind: tag &^ flagRef}
 	if !u.OK() {

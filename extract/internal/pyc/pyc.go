@@ -54,7 +54,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	opened := &part.Opened{Parts: []part.Part{
 		{Key: "header", Reads: part.Span(0, headerSize), Shows: part.Span(0, headerSize), Rows: part.RowsOf(header...)},
 	}}
-	u := unmarshaller{Cursor: c, minor: minor}
+	u := unmarshaller{Cursor: c, minor: minor, budget: cursor.NewBudget(env.Limits())}
 	top := u.object(0)
 	if !c.OK() {
 		return opened, c.Err()

@@ -126,7 +126,7 @@ func objectNames(env part.Env) map[int64]string {
 	}
 	c := cursor.Big(buffer.Take())
 	readHeader(c)
-	top := (&reader{Cursor: c, limits: env.Limits()}).object(0)
+	top := (&reader{Cursor: c, budget: cursor.NewBudget(env.Limits())}).object(0)
 	if !c.OK() || !isIndex(top) {
 		return nil
 	}

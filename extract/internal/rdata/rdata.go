@@ -42,7 +42,7 @@ func openObject(blob part.Blob, env part.Env) (*part.Opened, error) {
 		return nil, c.Err()
 	}
 	opened := &part.Opened{Parts: []part.Part{{Key: "header", Reads: headed, Shows: headed, Rows: part.RowsOf(header...)}}}
-	top := (&reader{Cursor: c, limits: env.Limits()}).object(0)
+	top := (&reader{Cursor: c, budget: cursor.NewBudget(env.Limits())}).object(0)
 	if !c.OK() {
 		return opened, c.Err()
 	}

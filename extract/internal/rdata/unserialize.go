@@ -3,7 +3,6 @@ package rdata
 import (
 	"bindiff/extract/internal/cursor"
 	"bindiff/extract/internal/sheet"
-	"bindiff/internal/limits"
 )
 
 // Types of object ("R Internals", 1.1.1), and the pseudo-types that only serialization has (1.8).
@@ -67,20 +66,13 @@ type node struct {
 
 type reader struct {
 	*cursor.Cursor
-	limits       limits.Limits
+	budget       cursor.Budget
 	known        []*node // what references can name
 	environments int
-	count        int64
 }
 
-// nodeCost is the number of bytes to parse that an object is charged as, for the memory it takes.
-const nodeCost = 64
-
 func (r *reader) newNode(kind, depth int) *node {
-	r.count++
-	if err := limits.Check(limits.ParseBytes, "bytes' worth of objects", r.count*nodeCost, r.limits.ParseBytes); err != nil {
-		r.Failf("%w", err)
-	}
+	r.Keep(&r.budget, 1)
 	if depth > 10*sheet.MaxDepth { // chains of environments go deep
 		r.Failf("objects nest too deeply")
 	}

@@ -88,7 +88,11 @@ func (w writer) attributes(all *node, named bool) {
 		return
 	}
 	for _, item := range all.items {
-		if !named || item.tag != "names" {
+		switch {
+		case item.tag == "first" && item.kind == integers && item.length == 1 && item.attributes == nil:
+			// In help/paths.rds, this is the length of the folder that the paths start with.
+			w.element("attribute first: integer ", item, item.elements.Fork(), part.Derived)
+		case !named || item.tag != "names":
 			w.object("attribute "+item.tag, item)
 		}
 	}

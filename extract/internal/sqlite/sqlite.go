@@ -92,11 +92,15 @@ func (db *database) readHeader(header []byte) []part.Row {
 // readSchema returns the statements that made the database, and a part for each table.
 func (db *database) readSchema() (rows []part.Row, tables []part.Part, err error) {
 	roots := map[int]bool{0: true, 1: true} // a virtual table has none
+	budget := cursor.NewBudget(db.limits)
 	err = db.walk(1, func(_ int64, record []string) error {
 		if len(record) != 5 {
 			return fmt.Errorf("a row of the schema has %d columns", len(record))
 		}
 		kind, name, sql := unquote(record[0]), unquote(record[1]), unquote(record[4])
+		if err := budget.Spend(8 + strings.Count(sql, "\n") + len(sql)/64); err != nil {
+			return err
+		}
 		rows = append(rows, part.Row{Text: fmt.Sprintf("-- %s %s on %s", kind, name, unquote(record[2]))})
 		for line := range strings.SplitSeq(sql, "\n") {
 			rows = append(rows, part.Row{Text: line})
@@ -105,7 +109,7 @@ func (db *database) readSchema() (rows []part.Row, tables []part.Part, err error
 			roots[root] = true
 			tables = append(tables, part.Part{Key: "table " + name, Command: "sqlite3 {} .dump", Rows: db.tableRows(root, sql)})
 		}
-		return limits.Check(limits.Members, "lines of schema", int64(len(rows)), db.limits.Members)
+		return nil
 	})
 	return rows, tables, err
 }

@@ -22,6 +22,14 @@ func each(c *cursor.Cursor, read func(i int)) {
 	}
 }
 
+// keepEach is each for elements that the module keeps something of.
+func (m *module) keepEach(c *cursor.Cursor, read func(i int)) {
+	each(c, func(i int) {
+		c.Keep(&m.budget, 1)
+		read(i)
+	})
+}
+
 func valueType(c *cursor.Cursor) string { return finishType(c, c.Sleb()) }
 
 // finishType names the value type that starts with code.
@@ -43,9 +51,9 @@ func finishType(c *cursor.Cursor, code int64) string {
 }
 
 func valueTypes(c *cursor.Cursor) string {
-	var types []string
-	each(c, func(int) { types = append(types, valueType(c)) })
-	return "(" + strings.Join(types, " ") + ")"
+	var types strings.Builder
+	each(c, func(int) { types.WriteString(" " + valueType(c)) })
+	return "(" + strings.TrimPrefix(types.String(), " ") + ")"
 }
 
 func (m *module) signature(index uint64) string {
@@ -58,7 +66,7 @@ func (m *module) signature(index uint64) string {
 // readTypes reads function types, and reports whether there were no others.
 func (m *module) readTypes(c *cursor.Cursor) bool {
 	var types []string
-	each(c, func(int) {
+	m.keepEach(c, func(int) {
 		if c.U8() != 0x60 {
 			c.Failf("not a function type")
 		}
@@ -90,7 +98,7 @@ const (
 )
 
 func (m *module) readImports(c *cursor.Cursor) {
-	each(c, func(int) {
+	m.keepEach(c, func(int) {
 		name, text := readName(c)+"."+readName(c), ""
 		switch kind := c.U8(); kind {
 		case kindFunction:
@@ -125,7 +133,7 @@ func (m *module) declare(key string, c *cursor.Cursor, read func(*sink, *cursor.
 }
 
 func (m *module) readExports(c *cursor.Cursor) {
-	each(c, func(int) {
+	m.keepEach(c, func(int) {
 		name := sheet.Abridge(readName(c), longestName)
 		if target := c.Fork(); target.U8() == kindFunction {
 			m.exported[target.Uleb()] = name
@@ -170,7 +178,7 @@ func writeElements(k *sink, c *cursor.Cursor) {
 // readData returns the extents of the segments' contents. Where they go is left to the layout.
 func (m *module) readData(c *cursor.Cursor) (contents []part.Extent) {
 	start := c.Pos()
-	each(c, func(int) {
+	m.keepEach(c, func(int) {
 		k := sink{module: m}
 		flags := c.Uleb()
 		if k.unsigned(flags); flags == 2 {
@@ -192,14 +200,14 @@ func (m *module) readData(c *cursor.Cursor) (contents []part.Extent) {
 // readNames reads the names of functions. It returns the extents of the other subsections.
 func (m *module) readNames(c *cursor.Cursor) (others []part.Extent) {
 	const functionNames = 1
-	for c.More() {
+	for ; c.More(); c.Keep(&m.budget, 1) {
 		start, id := c.Pos(), c.U8()
 		sub := c.Sub(int(c.Uleb()))
 		if id != functionNames {
 			others = append(others, c.Since(start))
 			continue
 		}
-		each(sub, func(int) {
+		m.keepEach(sub, func(int) {
 			index := sub.Uleb()
 			m.names[index] = sheet.Abridge(readName(sub), longestName)
 		})
@@ -208,10 +216,10 @@ func (m *module) readNames(c *cursor.Cursor) (others []part.Extent) {
 	return others
 }
 
-func readProducers(c *cursor.Cursor) (rows []part.Row) {
+func (m *module) readProducers(c *cursor.Cursor) (rows []part.Row) {
 	each(c, func(int) {
 		field := sheet.Abridge(readName(c), longestName)
-		each(c, func(int) { rows = append(rows, part.Property(field+" "+readName(c), part.Producer, readName(c))) })
+		m.keepEach(c, func(int) { rows = append(rows, part.Property(field+" "+readName(c), part.Producer, readName(c))) })
 	})
 	return rows
 }

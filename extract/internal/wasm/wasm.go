@@ -10,7 +10,6 @@ import (
 
 	"bindiff/extract/internal/cursor"
 	"bindiff/extract/internal/sheet"
-	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
 
@@ -27,7 +26,8 @@ var Format = part.Format{
 var sectionNames = [...]string{"custom", "type", "import", "function", "table", "memory", "global", "export", "start", "element", "code", "data", "data count", "tag"}
 
 type module struct {
-	blob part.Blob
+	blob   part.Blob
+	budget cursor.Budget
 
 	types           []string
 	imported        []string // the names of functions, which are numbered before the module's own
@@ -46,16 +46,13 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &module{blob: blob, names: map[uint64]string{}, exported: map[uint64]string{}, layout: part.Span(0, int64(len(magic)))}
+	m := &module{blob: blob, budget: cursor.NewBudget(env.Limits()), names: map[uint64]string{}, exported: map[uint64]string{}, layout: part.Span(0, int64(len(magic)))}
 	c := cursor.Little(data).At(len(magic))
 	for c.More() {
 		start, id := c.Pos(), c.U8()
 		content := c.Sub(int(c.Uleb()))
-		if c.OK() {
+		if c.Keep(&m.budget, 8); c.OK() {
 			m.section(id, start, content)
-		}
-		if err := limits.Check(limits.Members, "sections and imports", int64(len(m.rows)), env.Limits().Members); err != nil {
-			return nil, err
 		}
 	}
 	parts := append([]part.Part{
@@ -106,19 +103,19 @@ func (m *module) resolved(name string, c *cursor.Cursor) bool {
 	case "import":
 		m.readImports(c)
 	case "function":
-		each(c, func(int) { m.functionTypes = append(m.functionTypes, c.Uleb()) })
+		m.keepEach(c, func(int) { m.functionTypes = append(m.functionTypes, c.Uleb()) })
 	case "memory":
-		each(c, func(int) { m.rows = append(m.rows, part.Row{Text: "  " + readLimits(c)}) })
+		m.keepEach(c, func(int) { m.rows = append(m.rows, part.Row{Text: "  " + readLimits(c)}) })
 	case "global":
-		each(c, func(i int) { m.declare(fmt.Sprintf("global %d", i), c, writeGlobal) })
+		m.keepEach(c, func(i int) { m.declare(fmt.Sprintf("global %d", i), c, writeGlobal) })
 	case "export":
 		m.readExports(c)
 	case "start":
 		m.declare("start", c, func(k *sink, c *cursor.Cursor) { k.function(c.Uleb()) })
 	case "element":
-		each(c, func(i int) { m.declare(fmt.Sprintf("elements %d", i), c, writeElements) })
+		m.keepEach(c, func(i int) { m.declare(fmt.Sprintf("elements %d", i), c, writeElements) })
 	case "code":
-		each(c, func(int) { m.bodies = append(m.bodies, c.Sub(int(c.Uleb())).Fork()) })
+		m.keepEach(c, func(int) { m.bodies = append(m.bodies, c.Sub(int(c.Uleb())).Fork()) })
 	case "data count":
 		c.Uleb()
 	default:
@@ -135,7 +132,7 @@ func (m *module) custom(key string, c *cursor.Cursor, content part.Extent) {
 	case name == "name":
 		p = m.joined(key, m.readNames(c))
 	case name == "producers":
-		if rows := readProducers(c); c.OK() && !c.More() {
+		if rows := m.readProducers(c); c.OK() && !c.More() {
 			p, m.layout = part.Part{Key: key, Reads: extents, Rows: part.RowsOf(rows...)}, append(m.layout, content)
 		}
 	case name == "target_features":

@@ -103,7 +103,7 @@ func (l *lexer) tag(t *token) {
 	case len(name) == 0 || !bytes.HasSuffix(t.text, []byte(">")) || t.depth >= sheet.MaxDepth:
 		l.Failf("a tag is malformed or nested too deeply")
 	case t.text[1] == '/':
-		if t.depth == 0 || !bytes.Equal(l.open[t.depth-1], name) {
+		if t.depth == 0 || !bytes.Equal(l.open[t.depth-1], name) || len(bytes.TrimRight(t.text[:len(t.text)-1], " \t\r\n")) != len("</")+len(name) {
 			l.Failf("the end tag %q closes nothing", name)
 			return
 		}
