@@ -70,7 +70,7 @@ func (c check) compare(t *testing.T, path string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	size, _ := file.Seek(0, io.SeekEnd)
 	f, err := elffile.Open(io.NewSectionReader(file, 0, size))
 	if err != nil {
@@ -149,7 +149,7 @@ func isELF(path string) bool {
 	if err != nil {
 		return false
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	head, _ := part.Read(io.NewSectionReader(file, 0, 16), 0, 16)
 	return elffile.HasMagic(head)
 }

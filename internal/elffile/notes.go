@@ -101,8 +101,8 @@ const maxBuildID = 1024
 // BuildID returns the GNU build ID in hex and where it is stored, or "".
 func (f *File) BuildID() (string, part.Extent) {
 	for _, notes := range f.NoteTables() {
-		for note := range notes.All() {
-			if note.Owner != "GNU" || note.Type != NoteBuildID || note.Desc.Len > maxBuildID {
+		for note, err := range notes.All() {
+			if err != nil || note.Owner != "GNU" || note.Type != NoteBuildID || note.Desc.Len > maxBuildID {
 				continue
 			}
 			if id, err := part.Read(f.Blob, note.Desc.Off, note.Desc.Len); err == nil {

@@ -110,7 +110,8 @@ func SectionFlags(f *elffile.File, flags uint64) string {
 	var letters []byte
 	for flags != 0 {
 		position := bits.TrailingZeros64(flags)
-		letter, covers := byte('x'), uint64(1)<<position
+		var letter byte
+		covers := uint64(1) << position
 		switch {
 		case position < len(common):
 			letter = common[position]

@@ -56,11 +56,11 @@ func (f *file) readCommand(b part.Blob, off int64, number uint32) error {
 	}
 	title = title.Add(" of ").Mark(part.Derived, fmt.Sprint(b.Size()-off)).Add(" bytes")
 	rest, details := h.At.End(), []part.Row(nil)
-	switch {
-	case name == "LC_SEGMENT" || name == "LC_SEGMENT_64":
+	switch name {
+	case "LC_SEGMENT", "LC_SEGMENT_64":
 		title.Key += " " + fixedName(h, "name")
 		details, rest, err = f.readSections(b, h)
-	case name == "LC_BUILD_VERSION":
+	case "LC_BUILD_VERSION":
 		details, rest, err = f.readTools(b, h)
 	}
 	if err != nil {
