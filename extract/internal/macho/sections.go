@@ -3,6 +3,7 @@ package macho
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"bindiff/extract/internal/header"
 	"bindiff/extract/internal/machine"
@@ -54,7 +55,7 @@ func (s section) kind() machine.Kind {
 	const instructions = 0x80000400
 	followsCode := []string{"__unwind_info", "__eh_frame", "__compact_unwind", "__gcc_except_tab", "__stub_helper"}
 	switch typ, segment := s.Int("flags")&0xff, fixedName(s.Header, "segment"); {
-	case slices.Contains(followsCode, fixedName(s.Header, "name")):
+	case slices.Contains(followsCode, fixedName(s.Header, "name")) || strings.HasPrefix(s.name, "__DWARF,__apple_"): // indexes of the DWARF
 		return machine.Opaque
 	case typ == typeStubs:
 		return machine.Stubs
