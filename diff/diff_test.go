@@ -155,7 +155,7 @@ func TestPairing(t *testing.T) {
 func TestDamageStaysLocal(t *testing.T) {
 	script := packages + `for s in a b; do seq 90000 | xz >$s/root/usr/big.xz; echo $s >$s/root/usr/other; done
 truncate -s 2000 b/root/usr/big.xz; for s in a b; do steady -C $s/root -cf $s/t.tar usr; done`
-	expect(t, compareScripted(t, script, "t.tar", diff.DefaultOptions()), "content", "Damaged on the right side", "usr/big.xz > stored bytes", "-a\n+b\n")
+	expect(t, compareScripted(t, script, "t.tar", diff.DefaultOptions()), "content", "Damaged on the right side", "at offset 2000", "-a\n+b\n")
 }
 
 func TestDirectories(t *testing.T) {

@@ -3,9 +3,11 @@ package diff
 import (
 	"crypto"
 	"fmt"
+	"slices"
 
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/report"
+	"bindiff/extract"
 	"bindiff/internal/part"
 )
 
@@ -19,7 +21,9 @@ func (c *comparison) compareEncodings(parent *frame, pair *pairing, contentDiffe
 	for side, member := range pair.parts {
 		var rows part.Rows
 		if member != nil {
-			rows = member.Encoding
+			if rows = member.Encoding; parent.mixed {
+				rows = withoutRoles(rows)
+			}
 			if (c.Raw || !contentDiffers) && member.Reads != nil {
 				rows = withStoredRow(rows, part.Join(parent.sides[side].blob, member.Reads))
 			}
@@ -57,5 +61,43 @@ func withStoredRow(rows part.Rows, stored part.Blob) part.Rows {
 		}
 		sum, err := digest(stored, crypto.SHA256)
 		yield(part.Property("stored", part.Derived, fmt.Sprintf("%d bytes, SHA-256 %s", stored.Size(), sum)), err)
+	}
+}
+
+// withoutRoles is for the settings of different formats, which have no counterparts: a time that
+// only gzip records is part of the choice of gzip.
+func withoutRoles(rows part.Rows) part.Rows {
+	if rows == nil {
+		return nil
+	}
+	return func(yield func(part.Row, error) bool) {
+		rows(func(row part.Row, err error) bool { return yield(part.Row{Key: row.Key, Text: row.Text}, err) })
+	}
+}
+
+// withoutSuffixes makes a file list treat a file that changed only its compression suffix as the
+// same file. Its encoding says what changed.
+func withoutSuffixes(source lines.Source, renamed map[string]string) lines.Source {
+	recompressed := map[string]bool{}
+	for from, to := range renamed {
+		if extract.WithoutCompression(from) == extract.WithoutCompression(to) {
+			recompressed[from], recompressed[to] = true, true
+		}
+	}
+	return func(yield func([]lines.Line, error) bool) {
+		source(func(batch []lines.Line, err error) bool {
+			for i := 0; i < len(batch) && len(recompressed) > 0; i++ {
+				if !recompressed[batch[i].Key] {
+					continue
+				}
+				batch[i].Fields = slices.Clone(batch[i].Fields)
+				for j, field := range batch[i].Fields {
+					if field.Role == part.Name {
+						batch[i].Fields[j].Role = part.Derived
+					}
+				}
+			}
+			return yield(batch, err)
+		})
 	}
 }

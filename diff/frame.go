@@ -22,6 +22,8 @@ type frame struct {
 	depth  int   // containers opened around and including this one
 	span   int64 // progress that has not been handed to members
 
+	mixed bool // the sides are in different formats
+
 	role      part.Role
 	advice    string
 	generator string

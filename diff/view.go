@@ -35,7 +35,11 @@ func (c *comparison) diffViews(f *frame, pair *pairing, r *result) {
 	case first.Hex != nil:
 		errs = c.compareHex(f, pair, r)
 	default:
-		errs = c.streamLines(r, view, [2]lines.Source{c.source(pair.parts[0]), c.source(pair.parts[1])}, nil)
+		sources := [2]lines.Source{c.source(pair.parts[0]), c.source(pair.parts[1])}
+		if view.Renamed != nil {
+			sources = [2]lines.Source{withoutSuffixes(sources[0], view.Renamed), withoutSuffixes(sources[1], view.Renamed)}
+		}
+		errs = c.streamLines(r, view, sources, nil)
 	}
 	if errs != [2]error{} && !c.fail(r, errs) {
 		r.adopt(c.compareStored(f, pair, func(p *part.Part) []part.Extent { return p.Shows }))
