@@ -1,12 +1,20 @@
 package diff
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"bindiff/diff/internal/cause"
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/internal/records"
+	"bindiff/diff/report"
 	"bindiff/internal/part"
 )
 
-// compareRecords gives r a child for each table that differs, and returns each side's error.
+// compareRecords gives r a child for each table with changed records, and a counted line for each
+// with records that only moved. It returns each side's error.
 func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2]error) {
 	var sets [2]*part.Records
 	c.pool.Each(2, func(side int) {
@@ -14,21 +22,107 @@ func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2
 			sets[side], errs[side] = p.Records()
 		}
 	})
-	for _, table := range records.Compare(sets[0], sets[1], c.pool.Each) {
-		child := newResult(table.Key, table.Key)
-		view := f.view(&part.Part{Role: table.Role, Advice: table.Advice})
-		c.diffLines(child, view, [2]lines.Source{changedRows(&table, 0), changedRows(&table, 1)})
-		r.adopt(child)
+	tables := records.Compare(sets[0], sets[1], c.pool.Each)
+	children := make([]*result, len(tables))
+	c.pool.Each(len(tables), func(i int) { children[i] = c.compareTable(f, &tables[i]) })
+	for i := range tables {
+		if c.excludesCommand(tables[i].Command) {
+			r.hidden++
+			continue
+		}
+		r.adopt(children[i])
+		noteFolded(r, &tables[i])
 	}
 	return errs
 }
 
-func changedRows(table *records.Table, side int) lines.Source {
+// compareTable returns the node of a table's changed records, which may be empty.
+func (c *comparison) compareTable(f *frame, table *records.Table) *result {
+	r := newResult(table.Key, table.Key)
+	if c.excludesCommand(table.Command) {
+		return r
+	}
+	view := f.view(&part.Part{Role: table.Role, Advice: table.Advice})
+	if table.Separate {
+		children := make([]*result, len(table.Changes))
+		c.pool.Each(len(children), func(i int) { children[i] = c.compareRecord(view, table, table.Changes[i]) })
+		if table.Role == part.Code { // a patch is found sooner than the line numbers that it shifted
+			slices.SortStableFunc(children, func(a, b *result) int { return cmp.Compare(changedLines(b), changedLines(a)) })
+		}
+		r.adopt(children...)
+	} else if len(table.Changes) > 0 {
+		c.diffRecords(r, view, table, table.Changes)
+	}
+	if isReordered(table) {
+		detail := counted(table.Displaced, table.Noun) + " in another order"
+		r.comment("%s", detail)
+		r.observe(cause.Observation{Cause: report.LinkOrder, Detail: detail, Generator: view.Generator})
+	}
+	return r
+}
+
+// isReordered reports whether the order of a table is a cause of its own. A compiler that sees other
+// code may well emit a few neighbours in another order.
+func isReordered(table *records.Table) bool {
+	const perChange = 8
+	return table.Reordered == part.CodeOrder && table.Displaced > perChange*len(table.Changes)
+}
+
+// compareRecord returns the node of one record of a Separate table.
+func (c *comparison) compareRecord(view cause.View, table *records.Table, change records.Change) *result {
+	var titles [2]string
+	for side, i := range change {
+		if i != records.Absent {
+			titles[side] = table.Label(side, i)
+		}
+	}
+	r := newResult(cmp.Or(titles[0], titles[1]), cmp.Or(titles[1], titles[0]))
+	c.diffRecords(r, view, table, []records.Change{change})
+	detail := ""
+	if side := slices.Index(change[:], records.Absent); side >= 0 {
+		detail = "only on the " + sideNames[1-side] + " side"
+		r.comment("O%s", detail[1:])
+	} else if n := changedLines(r); n > 0 {
+		detail = counted(int(n), cmp.Or(table.Unit, "line")) + " differ"
+		if n == 1 {
+			detail += "s"
+		}
+	}
+	isCode := func(o observation) bool { return o.Cause == report.Code }
+	if first := slices.IndexFunc(r.observations, isCode); first >= 0 {
+		o := r.observations[first].Observation
+		o.Item, o.Left, o.Right, o.Detail, o.Count = r.node.Source1, "", "", cmp.Or(detail, o.Detail), 1
+		r.observations = slices.DeleteFunc(r.observations, isCode)
+		r.observe(o)
+	}
+	return r
+}
+
+// diffRecords diffs the rows of changed records into r. A change that no row shows is still observed.
+func (c *comparison) diffRecords(r *result, view cause.View, table *records.Table, changes []records.Change) {
+	if c.work.Err() != nil {
+		r.timeOut()
+		return
+	}
+	c.diffLines(r, view, [2]lines.Source{changedRows(table, changes, 0), changedRows(table, changes, 1)})
+	if !r.empty() {
+		return
+	}
+	const detail = "the same text, from other bytes or with other targets of the same name"
+	r.comment("T%s", detail[1:])
+	switch {
+	case view.Role.IsConsequence():
+		r.observe(cause.Observation{Follows: part.Derived, Detail: detail})
+	case view.Role == part.Code:
+		r.observe(cause.Observation{Cause: report.Code, Detail: detail})
+	default:
+		r.observe(cause.Observation{Cause: report.Content, Detail: detail})
+	}
+}
+
+func changedRows(table *records.Table, changes []records.Change, side int) lines.Source {
 	return lines.FromRows(func(yield func(part.Row, error) bool) {
-		for _, change := range table.Changes {
-			if change[side] == records.Absent {
-				continue
-			}
+		for _, change := range changes {
 			for row, err := range table.Show(side, change[side]) {
 				if !yield(row, err) {
 					return
@@ -36,4 +130,41 @@ func changedRows(table *records.Table, side int) lines.Source {
 			}
 		}
 	})
+}
+
+func changedLines(r *result) int64 {
+	if r.node.Diff == nil {
+		return 0
+	}
+	return max(r.node.Diff.Added, r.node.Diff.Removed)
+}
+
+// noteFolded counts on r the records of a table that differ only because others do.
+func noteFolded(r *result, table *records.Table) {
+	var facts []string
+	if n := max(table.Moved, table.Displaced); n > 0 {
+		facts = append(facts, counted(n, table.Noun)+" "+cmp.Or(table.Moves, "only moved"))
+	}
+	if table.Followed > 0 {
+		facts = append(facts, counted(table.Followed, table.Noun)+" changed with the code")
+	}
+	if detail := strings.Join(facts, "; "); detail != "" {
+		r.comment("%s", detail)
+		r.observe(cause.Observation{Follows: part.Derived, Item: table.Key, Detail: detail})
+	}
+}
+
+// counted is "1 symbol", "2 symbols" or "2 entries".
+func counted(n int, noun string) string {
+	noun = cmp.Or(noun, "record")
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ry") || strings.HasSuffix(noun, "ty"):
+		noun = noun[:len(noun)-1] + "ies"
+	case strings.HasSuffix(noun, "s") || strings.HasSuffix(noun, "x"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }

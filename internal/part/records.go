@@ -23,6 +23,8 @@ type Table struct {
 	Separate bool
 	// Unit is one row of a Separate record, for "21 words differ". It defaults to "line".
 	Unit string
+	// Moves is what equal records with other places did, as in "3 symbols only moved", the default.
+	Moves string
 	// Command is the diffoscope view that the table stands in for, as in Part.
 	Command string
 

@@ -49,6 +49,9 @@ func (l *Layout) Tables() []part.Table {
 	return tables
 }
 
+// IsFunction reports whether a reference is to the start of a function.
+func IsFunction(ref part.Ref) bool { return ref.Table == functions && ref.Offset == 0 }
+
 // load reads a piece, and finds and blanks its references.
 func (s *scan) load(pc *piece, all bool) {
 	l := s.layout
@@ -95,8 +98,8 @@ func (s *scan) applyFixups(pc *piece, fixups []Fixup) {
 		for ; len(scanned) > 0 && scanned[0].field <= field; scanned = scanned[1:] {
 			if scanned[0].field < field {
 				s.sites = append(s.sites, scanned[0])
-			} else if inX86 {
-				filled.end = scanned[0].end
+			} else if scanned[0].kind != guess {
+				filled.kind, filled.end = scanned[0].kind, pick(inX86, scanned[0].end, end)
 			}
 		}
 		if f.Relative && inX86 {
