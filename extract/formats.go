@@ -9,6 +9,7 @@ import (
 	"bindiff/extract/internal/cpio"
 	"bindiff/extract/internal/debian"
 	"bindiff/extract/internal/distro"
+	"bindiff/extract/internal/elf"
 	"bindiff/extract/internal/font"
 	"bindiff/extract/internal/gettext"
 	"bindiff/extract/internal/gpu"
@@ -52,6 +53,7 @@ var formats = []part.Format{
 	ar.Format,
 
 	// Executable code.
+	elf.Format,
 	pe.Format,
 	pe.Object,
 	macho.Format,

@@ -1,0 +1,151 @@
+package elf
+
+import (
+	"debug/elf"
+	"fmt"
+	"strings"
+
+	"bindiff/internal/elffile"
+	"bindiff/internal/elftext"
+	"bindiff/internal/part"
+)
+
+// linkingPart shows what the dynamic loader reads: the dynamic table, versions, imports and exports.
+func (f *file) linkingPart() []part.Part {
+	dynamic, symbols := f.Dynamic(), f.DynamicSymbols()
+	var shows []part.Extent
+	var interpreter []entry
+	for s := range f.free(named(".interp")) {
+		const longest = 4 << 10
+		if data, err := part.Read(f.Blob, s.Extent.Off, s.Extent.Len); s.Extent.Len <= longest && err == nil {
+			interpreter = append(interpreter, entry{row: part.Property("interpreter", part.Linking, strings.TrimRight(string(data), "\x00"))})
+			shows = append(shows, f.fold(holding(s.Extent))...)
+		}
+	}
+	if dynamic != nil && dynamic.Len() > 0 {
+		shows = append(shows, f.fold(holding(dynamic.Space, dynamic.Strings.Extent))...)
+	}
+	if symbols != nil && symbols.Len() > 0 {
+		shows = append(shows, f.fold(holding(symbols.Extents()...))...)
+		shows = append(shows, f.fold(holding(f.Versions().Extents()...))...)
+		if dynamic != nil {
+			shows = append(shows, f.fold(ofType(elf.SHT_HASH, elf.SHT_GNU_HASH))...)
+		}
+	}
+	return recordsPart("dynamic linking", shows, []part.Extent{f.SectionsExtent}, func() ([]part.Table, error) {
+		tables := []part.Table{
+			listed(part.Table{Key: "dynamic section", Noun: "dynamic entry", Role: part.Linking, Command: "readelf --wide --dynamic {}"},
+				append(interpreter[:len(interpreter):len(interpreter)], f.dynamicEntries(dynamic)...)),
+		}
+		if symbols != nil {
+			tables = append(tables, f.dynamicSymbolTables(symbols)...)
+			tables = append(tables,
+				listed(part.Table{Key: "symbol versions", Noun: "version", Role: part.Linking, Command: "readelf --wide --version-info {}"}, f.versionEntries()),
+				f.hashChecks(dynamic, symbols), f.unusedDynamicStrings(dynamic, symbols))
+		}
+		return tables, f.Versions().Err
+	})
+}
+
+func (f *file) dynamicEntries(dynamic *elffile.Dynamic) (entries []entry) {
+	libraries := 0
+	for i := 0; dynamic != nil && i < dynamic.Len(); i++ {
+		d := dynamic.At(i)
+		tag := elftext.DynamicTag(f.Machine, d.Tag)
+		row := part.Keyed(tag).Add(fmt.Sprintf("%-14s ", tag))
+		switch {
+		case d.Tag == elf.DT_NULL:
+		case d.Tag == elf.DT_NEEDED: // their order decides which library supplies a symbol
+			libraries++
+			row.Key += fmt.Sprint(libraries)
+			fallthrough
+		case elftext.DynamicString(d.Tag) != "", !isLayoutTag(d.Tag):
+			entries = append(entries, entry{row: row.Mark(part.Linking, elftext.DynamicValue(f.File, d))})
+		default:
+			entries = append(entries, entry{part.Keyed(tag).Mark(part.Derived, tag), d.Val})
+		}
+	}
+	return entries
+}
+
+// isLayoutTag reports whether the value of a dynamic entry is an address, a size or a count.
+func isLayoutTag(tag elf.DynTag) bool {
+	switch tag {
+	case elf.DT_FLAGS, elf.DT_FLAGS_1, elf.DT_POSFLAG_1, elf.DT_FEATURE, elf.DT_BIND_NOW, elf.DT_TEXTREL, elf.DT_SYMBOLIC, elf.DT_PLTREL:
+		return false
+	}
+	return tag <= elffile.TagRELR+1 || tag >= elf.DT_ADDRRNGLO && tag <= elf.DT_HIPROC
+}
+
+func (f *file) versionEntries() (entries []entry) {
+	versions := f.Versions()
+	add := func(text string, flags uint16, place uint64) {
+		row := part.Keyed(text).Add(text)
+		if flags != 0 {
+			row = row.Add(" (" + elftext.VersionFlags(flags) + ")")
+		}
+		entries = append(entries, entry{row, place})
+	}
+	for _, need := range versions.Needs {
+		for _, name := range need.Names {
+			add("needs "+name.Name+" from "+need.File+wrongHash(name.Name, name.Hash), name.Flags, uint64(name.Index))
+		}
+	}
+	for _, def := range versions.Defs {
+		text := "defines"
+		for i, name := range def.Names {
+			if i == 0 {
+				text += " " + name.Name + wrongHash(name.Name, def.Hash)
+			} else {
+				text += ", after " + name.Name
+			}
+		}
+		add(text, def.Flags, uint64(def.Index))
+	}
+	return entries
+}
+
+func wrongHash(name string, hash uint32) string {
+	if sysvHash([]byte(name)) == hash {
+		return ""
+	}
+	return fmt.Sprintf(" with the wrong hash %#x", hash)
+}
+
+func (f *file) dynamicSymbolTables(symbols *elffile.Symbols) []part.Table {
+	var imports, exports []int32
+	for i := 1; i < symbols.Len(); i++ {
+		if symbols.At(i).Shndx == elf.SHN_UNDEF {
+			imports = append(imports, int32(i))
+		} else {
+			exports = append(exports, int32(i))
+		}
+	}
+	table := func(key, noun string, indexes []int32) part.Table {
+		return f.symbolTable(part.Table{Key: key, Noun: noun, Role: part.Linking}, symbols, len(indexes), func(i int) int { return int(indexes[i]) })
+	}
+	return []part.Table{table("imports", "import", imports), table("exports", "export", exports)}
+}
+
+// unusedDynamicStrings lists what is left in .dynstr that nothing names, as after patchelf.
+func (f *file) unusedDynamicStrings(dynamic *elffile.Dynamic, symbols *elffile.Symbols) part.Table {
+	used := symbolNames(symbols)
+	for i := 0; dynamic != nil && i < dynamic.Len(); i++ {
+		if d := dynamic.At(i); elftext.DynamicString(d.Tag) != "" {
+			used.add(d.Val)
+		}
+	}
+	known := map[string]bool{}
+	for _, need := range f.Versions().Needs {
+		known[need.File] = true
+		for _, name := range need.Names {
+			known[name.Name] = true
+		}
+	}
+	for _, def := range f.Versions().Defs {
+		for _, name := range def.Names {
+			known[name.Name] = true
+		}
+	}
+	return used.rest(part.Table{Key: "unused dynamic strings", Role: part.Linking}, known)
+}

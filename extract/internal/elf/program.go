@@ -1,0 +1,253 @@
+package elf
+
+import (
+	"cmp"
+	"debug/elf"
+	"slices"
+	"strings"
+
+	"bindiff/extract/internal/machine"
+	"bindiff/internal/elffile"
+	"bindiff/internal/elftext"
+	"bindiff/internal/part"
+)
+
+// maxInMemory is the size from which a section of data is compared as bytes, not by its objects.
+const maxInMemory = 64 << 20
+
+var arches = map[elf.Machine]machine.Arch{
+	elf.EM_X86_64: machine.AMD64, elf.EM_386: machine.I386, elf.EM_AARCH64: machine.ARM64, elf.EM_ARM: machine.ARM,
+	elf.EM_RISCV: machine.RISCV64, elf.EM_PPC64: machine.PPC64, elf.EM_PPC: machine.PPC64, elf.EM_S390: machine.S390X,
+	elf.EM_LOONGARCH: machine.Loong64,
+}
+
+func isStubs(s *section) bool {
+	return s.Has(elf.SHF_EXECINSTR) && (strings.HasPrefix(s.Name, ".plt") || s.Name == ".iplt")
+}
+
+func isSlots(s *section) bool {
+	return !s.Has(elf.SHF_EXECINSTR) && (s.Name == ".got" || s.Name == ".got.plt" || s.Name == ".plt")
+}
+
+// isUnwind matches the sections that are shown with the functions that they describe.
+func (f *file) isUnwind(s *section) bool {
+	return s.Name == framesName || s.Name == frameIndexName || s.Name == goTableName || s.Name == ".data.rel.ro"+goTableName ||
+		strings.HasPrefix(s.Name, ".gcc_except_table") || f.Machine == elf.EM_ARM && s.Type == sectionARMIndex
+}
+
+// A program is what is being learnt about a file's code and data.
+type program struct {
+	*file
+	machine.Program
+	kinds     []machine.Kind // by section
+	addresses []uint64       // by section
+	unwind    []*section
+	relocs    []bool // by section: it holds relocations that no other part has taken
+
+	tables  []*elffile.Symbols // that the ids of names count through
+	goNames []string           // the ids after those
+}
+
+// programPart shows the code and data, with their relocations and unwind data.
+func (f *file) programPart() []part.Part {
+	kinds := make([]machine.Kind, len(f.sections))
+	relocs := make([]bool, len(f.sections))
+	var unwind []*section
+	shows := f.fold(func(s *section) bool {
+		switch {
+		case isRelocs(s):
+			relocs[s.Index] = true
+		case !s.Has(elf.SHF_ALLOC) && !f.isRelocated(s) || s.Has(elf.SHF_COMPRESSED), s.Extent.Len > maxInMemory && !s.Has(elf.SHF_EXECINSTR):
+			return false
+		case f.isUnwind(s):
+			unwind = append(unwind, s)
+		default:
+			kinds[s.Index] = kindOf(s)
+		}
+		return true
+	})
+	reads := []part.Extent{f.SectionsExtent}
+	if f.Type != elf.ET_REL {
+		reads = nil // if no byte of code or data changed, then nothing that they refer to moved
+	}
+	for _, symbols := range []*elffile.Symbols{f.StaticSymbols(), f.DynamicSymbols()} {
+		if symbols != nil && (f.Type == elf.ET_REL || symbols.Dynamic) {
+			reads = append(reads, symbols.Extents()...)
+		}
+	}
+	return recordsPart("code and data", shows, reads, func() ([]part.Table, error) {
+		p := &program{file: f, kinds: kinds, unwind: unwind, relocs: relocs}
+		return p.records(), nil
+	})
+}
+
+// isRelocated reports whether a section of an object file is followed by its relocations.
+func (f *file) isRelocated(s *section) bool {
+	next := f.SectionAt(uint32(s.Index) + 1)
+	return f.Type == elf.ET_REL && next != nil && isRelocs(next) && int(next.Info) == s.Index
+}
+
+func kindOf(s *section) machine.Kind {
+	switch {
+	case isStubs(s):
+		return machine.Stubs
+	case isSlots(s):
+		return machine.Slots
+	case s.Has(elf.SHF_EXECINSTR):
+		return machine.Code
+	case s.Has(elf.SHF_WRITE):
+		return machine.Variables
+	}
+	return machine.Constants
+}
+
+func (p *program) records() []part.Table {
+	f := p.file
+	p.Program = machine.Program{
+		Arch: arches[f.Machine], Order: f.Order, WordSize: int(f.WordSize()), SymbolName: p.name, Absolute: f.Type == elf.ET_EXEC,
+		CountedStrings: f.Section(".go.buildinfo") != nil || strings.HasPrefix(f.generator(), "rustc"),
+	}
+	p.addSections()
+	p.addSymbols()
+	others := p.addFixups()
+	unwind := p.readUnwind()
+	sources := p.addGoFunctions()
+	if f.Entry != 0 {
+		p.addFunction(machine.Symbol{Addr: f.Entry})
+	}
+	layout := p.Layout(f.env.Each)
+	p.Symbols, p.Targets = nil, nil
+	return f.specialTables(layout, append(layout.Tables(), unwind.table(layout), unwind.indexCheck(), sources, others.table(layout)))
+}
+
+func (p *program) addSections() {
+	const apart = 64 // so that a pointer just past one made-up section is not in the next
+	p.addresses = make([]uint64, len(p.sections))
+	next := uint64(1 << 16)
+	for i := range p.sections {
+		s := &p.sections[i]
+		section := machine.Section{Name: s.Name, Kind: p.kinds[i], Addr: s.Addr, Size: s.Size, Data: p.Data(s)}
+		if section.Kind != machine.Opaque {
+			section.Size, section.EntrySize = uint64(s.Extent.Len), p.entrySize(s)
+		}
+		if p.Type == elf.ET_REL {
+			section.Addr, next = next, (next+section.Size)&^(apart-1)+2*apart
+		} else if !s.Has(elf.SHF_ALLOC) || s.Has(elf.SHF_TLS) && s.Type == elf.SHT_NOBITS {
+			continue
+		}
+		p.addresses[i], p.Program.Sections = section.Addr, append(p.Program.Sections, section)
+	}
+	p.Program.Sections = slices.DeleteFunc(p.Program.Sections, func(s machine.Section) bool { return s.Size == 0 })
+	slices.SortStableFunc(p.Program.Sections, func(a, b machine.Section) int { return cmp.Compare(a.Addr, b.Addr) })
+}
+
+func (p *program) entrySize(s *section) uint64 {
+	switch {
+	case s.Has(elf.SHF_MERGE) && !s.Has(elf.SHF_STRINGS):
+		return s.Entsize
+	case !isStubs(s) || p.Machine == elf.EM_ARM:
+		return 0
+	case s.Entsize >= 8:
+		return s.Entsize
+	case s.Name == ".plt.got" && p.Machine == elf.EM_386:
+		return 8
+	}
+	return 16
+}
+
+// addSymbols adds the functions and objects of the symbol tables, the debug file's if there are none.
+func (p *program) addSymbols() {
+	static := p.StaticSymbols()
+	if static == nil && p.debug() != nil {
+		static = p.debug().StaticSymbols()
+	}
+	p.tables = slices.DeleteFunc([]*elffile.Symbols{p.DynamicSymbols(), static}, func(t *elffile.Symbols) bool { return t == nil })
+	p.Symbols = make([]machine.Symbol, 0, p.firstID(nil))
+	for _, table := range p.tables {
+		first := p.firstID(table)
+		for i := 1; i < table.Len(); i++ {
+			s := table.At(i)
+			symbol := machine.Symbol{Addr: p.address(s), Size: uint32(min(s.Size, 1<<31)), Name: first + uint32(i)}
+			if s.Bind() == elf.STB_LOCAL {
+				symbol.Rank = 1
+			}
+			switch typ := s.Type(); {
+			case s.Section == 0 || s.NameOff == 0:
+			case typ == elf.STT_FUNC || typ == elftext.TypeIndirect:
+				p.addFunction(symbol)
+			case (typ == elf.STT_OBJECT || typ == elf.STT_TLS && p.Type == elf.ET_REL) && s.Size > 0 && !isLabel(table.Name(s)),
+				typ == elf.STT_NOTYPE && table != static && s.Size > 0,
+				typ == elf.STT_NOTYPE && p.Type == elf.ET_REL && !isLabel(table.Name(s)):
+				p.Symbols = append(p.Symbols, symbol)
+			}
+		}
+	}
+}
+
+func (p *program) addFunction(symbol machine.Symbol) {
+	if p.Machine == elf.EM_ARM {
+		symbol.Addr, symbol.Thumb = symbol.Addr&^1, symbol.Addr&1 == 1
+	}
+	p.Symbols = append(p.Symbols, symbol)
+}
+
+func (p *program) address(s elffile.Symbol) uint64 {
+	if p.Type == elf.ET_REL && int(s.Section) < len(p.addresses) {
+		return p.addresses[s.Section] + s.Value
+	}
+	return s.Value
+}
+
+// firstID is the id of the name of a table's null symbol. For any other table it is the first free id.
+func (p *program) firstID(table *elffile.Symbols) uint32 {
+	id := uint32(1)
+	for _, t := range p.tables {
+		if table != nil && t.Extent == table.Extent && t.Dynamic == table.Dynamic {
+			break
+		}
+		id += uint32(t.Len())
+	}
+	return id
+}
+
+// name returns the name with an id, without a version.
+func (p *program) name(id uint32) string {
+	i := int(id - 1)
+	for _, table := range p.tables {
+		if i < table.Len() {
+			name := table.Name(table.At(i))
+			if at := strings.LastIndexByte(name, '@'); at > 0 && !p.CountedStrings {
+				return strings.TrimSuffix(name[:at], "@")
+			}
+			return name
+		}
+		i -= table.Len()
+	}
+	if i < len(p.goNames) {
+		return p.goNames[i]
+	}
+	return ""
+}
+
+const goTableName = ".gopclntab"
+
+// addGoFunctions adds the functions of Go's own table, and returns the source files that it lists.
+func (p *program) addGoFunctions() part.Table {
+	var sources []entry
+	text := p.File.Section(".text")
+	for _, s := range p.unwind {
+		data, err := part.Read(p.Blob, s.Extent.Off, s.Extent.Len)
+		if !strings.HasSuffix(s.Name, goTableName) || text == nil || err != nil {
+			continue
+		}
+		functions, files := machine.GoFunctions(data, text.Addr)
+		for _, name := range files {
+			sources = append(sources, entry{row: part.Row{Text: name}})
+		}
+		for i := 0; i < len(functions) && p.StaticSymbols() == nil; i++ {
+			p.Symbols = append(p.Symbols, machine.Symbol{Addr: functions[i].Addr, Name: p.firstID(nil) + uint32(len(p.goNames))})
+			p.goNames = append(p.goNames, functions[i].Name)
+		}
+	}
+	return listed(part.Table{Key: "Go source files", Noun: "source file", Command: "strings --all --bytes=8 {}"}, sources)
+}
