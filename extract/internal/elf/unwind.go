@@ -158,7 +158,8 @@ func (u *unwindData) readARMIndex(r *reader) {
 		return fixup.Target
 	}
 	for len(r.data) >= 8 {
-		f := frame{addr: r.addr, start: prel31() &^ 1}
+		f := frame{addr: r.addr}
+		f.start = prel31() &^ 1
 		if word := u.File.Order.Uint32(r.data); word == 1 || word>>31 == 1 {
 			f.steps = r.take(4)
 		} else {
@@ -287,7 +288,8 @@ func (u *unwindData) indexCheck() part.Table {
 
 func (u *unwindData) isIndex(r *reader) bool {
 	const fromIndexStart = 0x3b // signed 32-bit distances
-	base, head := r.addr, r.take(4)
+	base := r.addr
+	head := r.take(4)
 	if r.short || head[0] != 1 {
 		return false
 	}
