@@ -2,8 +2,8 @@ package diff
 
 import (
 	"crypto"
-	_ "crypto/md5"  //nolint:gosec // packages state MD5 sums, which are checked and not trusted
-	_ "crypto/sha1" //nolint:gosec // likewise
+	_ "crypto/md5" // packages state MD5 sums, which are checked and not trusted
+	_ "crypto/sha1" // likewise
 	_ "crypto/sha256"
 	_ "crypto/sha512"
 	"encoding/hex"

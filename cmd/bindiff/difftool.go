@@ -24,7 +24,7 @@ var toolFolder struct {
 func (c *config) runDifftool(names [2]string, content [2]diff.File) {
 	paths, err := copyForTool(names, content)
 	if err == nil {
-		tool := exec.CommandContext(context.Background(), "/bin/sh", "-c", c.difftool+` "$@"`, "sh", paths[0], paths[1]) //nolint:gosec // the user's own command
+		tool := exec.CommandContext(context.Background(), "/bin/sh", "-c", c.difftool+` "$@"`, "sh", paths[0], paths[1])
 		tool.Stdin, tool.Stdout, tool.Stderr = os.Stdin, os.Stdout, os.Stderr
 		err = tool.Run()
 	}

@@ -30,7 +30,7 @@ func measure(status int, commands ...[]string) (cost, error) {
 	start := time.Now()
 	for i, args := range commands {
 		running.Go(func() {
-			cmd := exec.CommandContext(context.Background(), args[0], args[1:]...) //nolint:gosec // the benchmark's own commands
+			cmd := exec.CommandContext(context.Background(), args[0], args[1:]...)
 			var stderr strings.Builder
 			cmd.Stderr = &stderr
 			if err := cmd.Run(); cmd.ProcessState == nil || cmd.ProcessState.ExitCode() != status {

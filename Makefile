@@ -1,0 +1,58 @@
+PREFIX ?= /usr/local
+DESTDIR ?=
+GO ?= go
+
+# These make the binary static, and the same wherever it is built.
+export CGO_ENABLED = 0
+BUILD = $(GO) build -trimpath -buildvcs=false -ldflags='-s -w -buildid='
+
+LINT ?= $(GO) tool -modfile=tools/lint.mod golangci-lint
+FUZZTIME ?= 5m
+PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+
+# What `make bench` measures. PEER= leaves diffoscope out.
+CORPUS ?= build/corpus
+PAIRS ?= rocm sudo git libc6 libssl3 tzdata linux-libc-dev tree jar wheel squashfs oci rocm-large
+SCALE ?= text unrelated inserted long-line members renamed symbols nested
+PEER ?= build/peer/diffoscope
+ECOSYSTEMS = jar wheel squashfs oci
+
+.PHONY: bindiff test race lint fuzz install dist reproducible bench clean
+
+bindiff:
+	$(BUILD) -o $@ ./cmd/bindiff
+
+test:
+	$(GO) test -trimpath ./...
+
+# The packages that start goroutines, and the engine, which runs every format on several.
+race:
+	CGO_ENABLED=1 $(GO) test -trimpath -race ./internal/pool ./internal/store ./diff -skip 'TestFlip|TestDamage$$'
+
+lint:
+	$(GO) vet -trimpath ./...
+	GOFLAGS=-trimpath $(LINT) run ./...
+
+fuzz:
+	GO=$(GO) tools/fuzz $(FUZZTIME)
+
+install: bindiff
+	packaging/install ./bindiff ./bindiff '$(DESTDIR)$(PREFIX)'
+
+dist: bindiff
+	BUILD="$(BUILD)" packaging/dist $(PLATFORMS)
+
+reproducible: bindiff
+	packaging/check-reproducible
+
+bench: bindiff $(PEER)
+	$(if $(filter-out $(ECOSYSTEMS),$(PAIRS)),testdata/corpus/make-corpus $(CORPUS) $(filter-out $(ECOSYSTEMS),$(PAIRS)))
+	$(if $(filter $(ECOSYSTEMS),$(PAIRS)),testdata/corpus/make-ecosystems $(CORPUS) $(filter $(ECOSYSTEMS),$(PAIRS)))
+	$(if $(SCALE),testdata/corpus/make_scale.py $(CORPUS) $(SCALE))
+	$(GO) run -trimpath ./tools/bench -corpus $(CORPUS) -pairs '$(PAIRS)' -scale '$(SCALE)' -peer '$(PEER)'
+
+build/peer/diffoscope:
+	testdata/corpus/get-diffoscope build/peer
+
+clean:
+	rm -rf bindiff build dist
