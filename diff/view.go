@@ -39,7 +39,9 @@ func (c *comparison) diffViews(f *frame, pair *pairing, r *result) {
 		if view.Renamed != nil {
 			sources = [2]lines.Source{withoutSuffixes(sources[0], view.Renamed), withoutSuffixes(sources[1], view.Renamed)}
 		}
-		errs = c.streamLines(r, view, sources, nil)
+		if errs = c.streamLines(r, view, sources, nil); first.Tree {
+			checkTreeOrder(pair, r)
+		}
 	}
 	if errs != [2]error{} && !c.fail(r, errs) {
 		r.adopt(c.compareStored(f, pair, func(p *part.Part) []part.Extent { return p.Shows }))

@@ -93,6 +93,7 @@ type Part struct {
 	Role    Role   // of all the text that no Field covers, and of a Hex or Member body as a whole
 	Advice  string // a fix particular to this format, for any finding here
 	Listing bool   // Rows is a file list: a row a file, keyed by the file's Key
+	Tree    bool   // Rows is a tree by indentation: a row that moves to another parent is not merely reordered
 
 	// File marks a Member that a listing names. It can be excluded or renamed, and where it exists
 	// on one side only, the listing alone shows it. Any other part is compared with nothing then.

@@ -81,7 +81,7 @@ func (b *body) attribute(name string, c *cursor.Cursor) {
 	switch name {
 	case "LineNumberTable":
 		for range c.Count(c.U16(), 4) {
-			b.lines = strconv.AppendInt(append(b.lines, ' '), int64(b.ordinal(c, c.U16())), 10)
+			b.lines = strconv.AppendInt(append(b.lines, ' '), int64(b.ordinal(c.U16())), 10)
 			b.lines = strconv.AppendInt(append(b.lines, ':'), int64(c.U16()), 10)
 		}
 	case "LocalVariableTable", "LocalVariableTypeTable":
@@ -106,17 +106,20 @@ func (b *body) attribute(name string, c *cursor.Cursor) {
 	}
 }
 
-// ordinal is the number of the instruction at a bytecode offset.
-func (b *body) ordinal(c *cursor.Cursor, offset int) int {
+// ordinal is the number of the instruction at a bytecode offset, or a negative number if none starts
+// there. Tools that rewrite bytecode leave such offsets in the tables for debuggers.
+func (b *body) ordinal(offset int) int {
 	if offset < 0 || offset >= len(b.ordinals) || b.ordinals[offset] == 0 {
-		c.Failf("no instruction starts at bytecode offset %d", offset)
-		return 0
+		return -1 - max(offset, -offset)
 	}
 	return int(b.ordinals[offset])
 }
 
 func (b *body) note(c *cursor.Cursor, offset int, text string) {
-	ordinal := b.ordinal(c, offset)
+	ordinal := b.ordinal(offset)
+	if ordinal < 0 {
+		ordinal, text = int(b.ordinals[len(b.ordinals)-1]), text+" at offset "+strconv.Itoa(offset)
+	}
 	b.notes[ordinal] = append(b.notes[ordinal], text)
 	if b.noted += len(text); b.noted > poolBudget {
 		c.Failf("a method's tables resolve to more than %d bytes", poolBudget)
@@ -156,7 +159,7 @@ func (b *body) types(c *cursor.Cursor, n int) string {
 		case tag == 7:
 			text.WriteString(sheet.Abridge(strings.TrimPrefix(b.pool.next(c), "class "), longestName/8))
 		case tag == 8:
-			text.WriteString("new@" + strconv.Itoa(b.ordinal(c, c.U16())))
+			text.WriteString("new@" + strconv.Itoa(b.ordinal(c.U16())))
 		default:
 			c.Failf("unknown type %d in a stack map frame", tag)
 		}
@@ -207,9 +210,9 @@ func (b *body) operand(c *cursor.Cursor, kind rune, at, width int) string {
 	case 'c':
 		return b.pool.text(c, c.U16())
 	case 'j':
-		return b.branch(c, at, c.Int(2))
+		return b.branch(at, c.Int(2))
 	case 'J':
-		return b.branch(c, at, c.Int(4))
+		return b.branch(at, c.Int(4))
 	case 'u', 'v':
 		return strconv.FormatUint(c.Uint(width), 10)
 	case 's':
@@ -218,18 +221,21 @@ func (b *body) operand(c *cursor.Cursor, kind rune, at, width int) string {
 	return strconv.FormatInt(c.Int(width), 10)
 }
 
-func (b *body) branch(c *cursor.Cursor, at int, distance int64) string {
+func (b *body) branch(at int, distance int64) string {
 	if !b.measured {
 		return ""
 	}
-	return fmt.Sprintf("%+d", b.ordinal(c, at+int(distance))-b.ordinal(c, at))
+	if target := b.ordinal(at + int(distance)); target > 0 {
+		return fmt.Sprintf("%+d", target-b.ordinal(at))
+	}
+	return fmt.Sprintf("%+d bytes", distance)
 }
 
 // cases reads a tableswitch or a lookupswitch.
 func (b *body) cases(c *cursor.Cursor, at int, name string) {
 	show := func(text string, distance int64) {
 		if b.measured {
-			b.s.Mark(part.Code, text+" "+b.branch(c, at, distance))
+			b.s.Mark(part.Code, text+" "+b.branch(at, distance))
 		}
 	}
 	c.Bytes(3 - at%4)
