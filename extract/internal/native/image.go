@@ -31,6 +31,7 @@ type Rank uint8
 const (
 	Global Rank = iota
 	Local
+	Recovered // from a runtime's own table
 	MadeUp
 )
 
