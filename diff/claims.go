@@ -164,8 +164,8 @@ func (s *fileSearch) visit(side int, name string, blob part.Blob, env part.Env, 
 	}
 }
 
-// checkUnnamed folds the claims that name no file, if a changed member has the stated hash: as it
-// is stored, or failing that, decompressed.
+// checkUnnamed folds the claims that name no file, if the ledger or a changed member has the stated
+// hash: as it is stored, or failing that, decompressed.
 func (c *comparison) checkUnnamed(f *frame, claims []claim, changed []match) {
 	var found [2]sync.Map
 	holds := func(cl claim) bool {
@@ -180,11 +180,23 @@ func (c *comparison) checkUnnamed(f *frame, claims []claim, changed []match) {
 		return true
 	}
 	hash := cmp.Or(claims[0].Claims[0], claims[0].Claims[1]).Hash
+	if f.ledger != nil && f.ledger.owner == f {
+		for _, sides := range f.ledger.sums {
+			for side, sums := range sides {
+				for _, sum := range sums {
+					found[side].Store(sum, true)
+				}
+			}
+		}
+	}
 	for _, decompress := range []bool{false, true} {
+		if claims = slices.DeleteFunc(claims, holds); len(claims) == 0 {
+			return
+		}
 		c.pool.Each(2*len(changed), func(task int) {
 			side := task % 2
 			member := f.pairing(changed[task/2], 0, nil).parts[side]
-			if member == nil || !member.File {
+			if member == nil || member.Member == nil {
 				return
 			}
 			c.peek(f, side, *member, func(blob part.Blob, env part.Env) {
@@ -195,8 +207,6 @@ func (c *comparison) checkUnnamed(f *frame, claims []claim, changed []match) {
 				found[side].Store(sum, true)
 			})
 		})
-		if claims = slices.DeleteFunc(claims, holds); len(claims) == 0 {
-			return
-		}
 	}
+	_ = slices.DeleteFunc(claims, holds)
 }

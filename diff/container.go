@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"crypto"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -55,9 +56,11 @@ func (f *frame) learn(r *result, a, b *part.Opened) {
 		f.builds = &cause.Builds{a.Environment, b.Environment}
 		r.builds = f.builds
 	}
-	if hashes := slices.Concat(a.Digests, b.Digests); hashes != nil {
-		slices.Sort(hashes)
-		f.ledger = &ledger{owner: f, hashes: slices.Compact(hashes)}
+	union := func(x, y []crypto.Hash) []crypto.Hash {
+		return slices.Compact(slices.Sorted(slices.Values(slices.Concat(x, y))))
+	}
+	if hashes, decoded := union(a.Digests, b.Digests), union(a.DecodedDigests, b.DecodedDigests); len(hashes)+len(decoded) > 0 {
+		f.ledger = &ledger{owner: f, hashes: hashes, decoded: decoded}
 	}
 }
 

@@ -63,29 +63,38 @@ func (d digests) add(name fileDigest, side int, sum string) {
 // A ledger collects the digests of the differing files that lie deeper in a container, such as a
 // package, while they are decoded anyway. It saves decoding them again to check the package's claims.
 type ledger struct {
-	owner  *frame
-	hashes []crypto.Hash
-	mu     sync.Mutex
-	sums   digests
+	owner   *frame
+	hashes  []crypto.Hash // of files
+	decoded []crypto.Hash // of what the container's own members decompress to
+	mu      sync.Mutex
+	sums    digests
 }
 
 // recordDigests runs compare, and meanwhile enters f's files in the container's ledger if they
 // belong there. If they do not, it passes the ledger on to what they hold.
 func (container *frame) recordDigests(f *frame, pair *pairing, compare func()) {
 	l := container.ledger
-	if l == nil || l.owner == container || !pair.first().File {
+	var hashes []crypto.Hash
+	switch {
+	case l != nil && l.owner != container && pair.first().File:
+		hashes = l.hashes
+	case l != nil && l.owner == container.parent && container.sides[0].opened.Wrapper:
+		hashes, f.ledger = l.decoded, l
+	default:
 		f.ledger = l
+	}
+	if len(hashes) == 0 {
 		compare()
 		return
 	}
 	// The hashes start first, as they are long tasks that cannot be divided.
-	tasks := 2 * len(l.hashes)
+	tasks := 2 * len(hashes)
 	f.sides[0].Each(tasks+1, func(task int) {
 		if task == tasks {
 			compare()
 			return
 		}
-		side, hash := task%2, l.hashes[task/2]
+		side, hash := task%2, hashes[task/2]
 		if member := pair.parts[side]; member != nil {
 			sum, _ := digest(f.sides[side].blob, hash) // a file that cannot be read matches no claim
 			l.add(fileDigest{member.Key, hash}, side, sum)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bindiff/diff/internal/lines"
+	"bindiff/diff/report"
 	"bindiff/internal/part"
 )
 
@@ -45,6 +46,11 @@ func (c *comparison) diffViews(f *frame, pair *pairing, r *result) {
 	}
 	if errs != [2]error{} && !c.fail(r, errs) {
 		r.adopt(c.compareStored(f, pair, func(p *part.Part) []part.Extent { return p.Shows }))
+	}
+	if first.Role == part.Encoding { // a view of compressed data that several files share
+		for _, o := range r.waiting(part.Derived) {
+			o.orElse = report.Compression
+		}
 	}
 }
 

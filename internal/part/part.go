@@ -44,6 +44,8 @@ type Opened struct {
 	// Digests are the hashes that claims in this blob make about files more than one level below
 	// it, such as a package's md5sums. The engine takes them while those files are decoded.
 	Digests []crypto.Hash
+	// DecodedDigests are likewise the hashes that claims make about its members once decompressed.
+	DecodedDigests []crypto.Hash
 
 	ID          string   // the build ID, in hex, which a file shares with its debug file
 	Generator   string   // the tool that the blob names as its maker: "GCC 12.2.0"
@@ -89,6 +91,10 @@ type Part struct {
 	Reads    []Extent // the parent's bytes it depends on; equal on both sides means nothing to do. Nil: always compared.
 	Shows    []Extent // the parent's bytes it displays without loss; the rest are shown as hex
 	External bool     // lies outside the parent, so is compared even when the parents are equal
+
+	// Settings is whatever else decides the body, such as where a file lies in a block that Reads
+	// covers. Parts with equal Reads are compared if their Settings differ.
+	Settings string
 
 	Role    Role   // of all the text that no Field covers, and of a Hex or Member body as a whole
 	Advice  string // a fix particular to this format, for any finding here
