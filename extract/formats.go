@@ -5,9 +5,11 @@ import (
 	"bindiff/extract/internal/android"
 	"bindiff/extract/internal/ar"
 	"bindiff/extract/internal/class"
+	"bindiff/extract/internal/boot"
 	"bindiff/extract/internal/compress"
 	"bindiff/extract/internal/cpio"
 	"bindiff/extract/internal/debian"
+	"bindiff/extract/internal/disk"
 	"bindiff/extract/internal/distro"
 	"bindiff/extract/internal/elf"
 	"bindiff/extract/internal/font"
@@ -29,6 +31,18 @@ import (
 	"bindiff/extract/internal/utf16text"
 	"bindiff/extract/internal/wasm"
 	"bindiff/extract/internal/xmldoc"
+	"bindiff/extract/internal/ext"
+	"bindiff/extract/internal/fat"
+	"bindiff/extract/internal/gpu"
+	"bindiff/extract/internal/iso9660"
+	"bindiff/extract/internal/manifest"
+	"bindiff/extract/internal/nar"
+	"bindiff/extract/internal/rpm"
+	"bindiff/extract/internal/sevenzip"
+	"bindiff/extract/internal/squashfs"
+	"bindiff/extract/internal/sums"
+	"bindiff/extract/internal/tar"
+	"bindiff/extract/internal/zip"
 	"bindiff/internal/part"
 )
 
@@ -46,11 +60,15 @@ var formats = []part.Format{
 
 	// Packages.
 	ar.Deb,
+	rpm.Format,
 
 	// Archives.
 	cpio.Format,
 	tar.Format,
 	ar.Format,
+	zip.Format,
+	sevenzip.Format,
+	nar.Format,
 
 	// Executable code.
 	elf.Format,
@@ -86,6 +104,14 @@ var formats = []part.Format{
 	rdata.Database,
 
 	// Disk and boot images, some of which have no magic at their start.
+	squashfs.Format,
+	boot.DeviceTree,
+	boot.UImage,
+	iso9660.Format,
+	ext.Format,
+	fat.Format,
+	disk.GPT,
+	disk.MBR,
 
 	// Debian control files and checksum lists.
 	distro.PackageInfo,
@@ -96,6 +122,8 @@ var formats = []part.Format{
 	debian.Buildinfo,
 	debian.Control,
 	sums.Format,
+	manifest.Jar,
+	manifest.Record,
 
 	// Structured text.
 	jsondoc.Format,

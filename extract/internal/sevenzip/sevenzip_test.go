@@ -1,0 +1,34 @@
+package sevenzip
+
+import (
+	"strings"
+	"testing"
+
+	"bindiff/extract/internal/treetest"
+	"bindiff/internal/parttest"
+)
+
+func FuzzSevenZip(f *testing.F) { parttest.Fuzz(f, Format) }
+
+func Test7z(t *testing.T) {
+	for _, options := range []string{"", "-m0=lzma -mhc=off", "-m0=bcj -m1=lzma2", "-m0=delta:4 -m1=deflate -ms=off", "-m0=bzip2 -ms=10f", "-m0=copy"} {
+		t.Run(options, func(t *testing.T) {
+			dump := treetest.Check(t, Format, treetest.Pack(t, "7z", "7z a -mx1 "+options+" out.7z tree; mv out.7z out"), "tree/")
+			treetest.Listed(t, dump, "tree/many", "drwx")
+		})
+	}
+}
+
+func TestUnsupported(t *testing.T) {
+	for options, note := range map[string]string{"-pword": "encrypted", "-pword -mhe": "encrypted", "-m0=ppmd": "PPMd"} {
+		notes := treetest.Sound(t, Format, treetest.Pack(t, "7z", "7z a "+options+" out.7z tree/tiny; mv out.7z out")).Opened.Notes
+		if len(notes) != 1 || !strings.Contains(notes[0], note) {
+			t.Errorf("%s: notes %q", options, notes)
+		}
+	}
+}
+
+func TestChecksum(t *testing.T) {
+	data := treetest.Pack(t, "7z", "7z a -m0=copy out.7z tree/tiny; mv out.7z out")
+	treetest.Fails(t, Format, treetest.Replace(t, data, "tiny\n", "tidy\n"), "has the CRC")
+}
