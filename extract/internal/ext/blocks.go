@@ -81,9 +81,7 @@ func (m *image) readExtents(n *inode, node []byte, above int) error {
 	}
 	clear(node[:4])
 	clear(node[6:8])
-	if room == len(node)/extentSize-1 {
-		clear(node[4:6])
-	}
+	le.PutUint16(node[4:], uint16(room^(len(node)/extentSize-1)))
 	for entry := range slices.Chunk(node[extentSize:(count+1)*extentSize], extentSize) {
 		read := m.readLeaf
 		if depth > 0 {
@@ -116,9 +114,8 @@ func (m *image) readIndex(n *inode, entry []byte, depth int) error {
 	if err != nil {
 		return err
 	}
-	if clear(entry[4:10]); le.Uint32(entry) == le.Uint32(child[extentSize:]) {
-		clear(entry[:4])
-	}
+	clear(entry[4:10])
+	le.PutUint32(entry, le.Uint32(entry)^le.Uint32(child[extentSize:])) // both give the child's first block
 	if tail := (int(le.Uint16(child[4:])) + 1) * extentSize; m.checksums && tail+4 <= len(child) {
 		n.check("extents", le.Uint32(child[tail:]), checksum(n.seed, child[:tail]))
 		clear(child[tail : tail+4])

@@ -23,6 +23,13 @@ var fileTypes = map[listing.Mode]byte{
 	listing.FIFO: 5, listing.Socket: 6, listing.Symlink: 7,
 }
 
+func (m *image) fileType(mode listing.Mode) byte {
+	if m.has("incompatible", incompatFileType) {
+		return fileTypes[mode.Type()]
+	}
+	return 0
+}
+
 type dirent struct {
 	name     string
 	inode    int64
@@ -90,17 +97,13 @@ func (m *image) walkDirectory(n *inode, parent int64) error {
 			break
 		}
 		entry := m.walk(filesys.Join(n.Name, child.name), child.inode, n.number)
-		usual := int64(0)
-		if m.has("incompatible", incompatFileType) {
-			usual = int64(fileTypes[entry.Mode.Type()])
-		}
-		entry.AddNumber("type", part.Content, int64(child.fileType), usual)
+		entry.AddNumber("type", part.Content, int64(child.fileType), int64(m.fileType(entry.Mode)))
 	}
 	return err
 }
 
 func (m *image) readDirectory(n *inode, parent int64) ([]dirent, error) {
-	d := &directory{n: n, parent: parent}
+	d := &directory{n: n, parent: parent, dotType: m.fileType(listing.Directory)}
 	var err error
 	if n.inline != nil {
 		n.AddNumber("parent", part.Content, int64(le.Uint32(n.inline)), parent)
@@ -126,6 +129,7 @@ func (m *image) readDirectory(n *inode, parent int64) ([]dirent, error) {
 type directory struct {
 	n       *inode
 	parent  int64
+	dotType byte
 	entries []dirent
 	left    []byte // the Residue of each block
 }
@@ -166,11 +170,10 @@ func (d *directory) readEntries(block []byte) error {
 			clear(rest[:4])
 			rest[6] = 0
 			clear(rest[direntSize:used])
-			if !isDot || e.fileType == fileTypes[listing.Directory] {
-				rest[7] = 0
-			}
-			if !isDot {
-				d.entries = append(d.entries, e)
+			if isDot {
+				rest[7] ^= d.dotType
+			} else {
+				d.entries, rest[7] = append(d.entries, e), 0
 			}
 		}
 		rest = rest[length:]

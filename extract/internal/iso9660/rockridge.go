@@ -25,9 +25,7 @@ func (t *tree) readSystemUse(r *record, area []byte, depth int) {
 			clear(body)
 		}
 		clear(area[:3])
-		if area[3] == 1 { // the entry's version
-			area[3] = 0
-		}
+		area[3] ^= 1 // the entry's version
 		area = area[4+len(body):]
 	}
 	if next.Len == 0 {

@@ -129,13 +129,13 @@ func (t *tree) follow(r *record, runs []part.Extent, dir, parent part.Extent) {
 	}
 }
 
-// takeBoth returns a number that is stored in both byte orders. It clears the first, and the second
-// if that agrees.
+// takeBoth returns a number that is stored in both byte orders. It clears the first, and leaves
+// of the second the bits that disagree.
 func takeBoth(data []byte) int64 {
 	half := len(data) / 2
 	value := header.Uint(data[:half], le)
-	if value == header.Uint(data[half:], binary.BigEndian) {
-		clear(data[half:])
+	for i, b := range data[:half] {
+		data[len(data)-1-i] ^= b
 	}
 	clear(data[:half])
 	return int64(value)
@@ -153,7 +153,6 @@ func (t *tree) readRecord(dir string, data []byte) *record {
 	if r.Time, exact = stampTime(data[18:25]); !exact {
 		r.Add("recorded", part.MTime, stampText(data[18:25]))
 	}
-	r.AddNumber("flags", part.Attributes, int64(r.flags&^flagDirectory), 0)
 	r.AddNumber("volume", part.Content, takeBoth(r.left[28:32]), 1)
 	id := data[recordSize:][:data[32]]
 	r.name = t.plainName(id)
@@ -163,6 +162,11 @@ func (t *tree) readRecord(dir string, data []byte) *record {
 	if start := recordSize + len(id) + 1 - len(id)%2; t.rockRidge && start < len(data) {
 		t.readSystemUse(r, r.left[start:], 0)
 	}
+	usualFlags := int64(0)
+	if r.Mode.Type() == listing.Directory {
+		usualFlags = flagDirectory
+	}
+	r.AddNumber("flags", part.Attributes, int64(r.flags), usualFlags)
 	if r.longName != nil {
 		r.name = string(r.longName)
 	}
