@@ -49,7 +49,7 @@ func (c *comparison) diffViews(f *frame, pair *pairing, r *result) {
 	}
 	if first.Role == part.Encoding { // a view of compressed data that several files share
 		for _, o := range r.waiting(part.Derived) {
-			o.orElse = report.Compression
+			o.OrElse = report.Compression
 		}
 	}
 }

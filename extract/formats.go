@@ -4,44 +4,42 @@ package extract
 import (
 	"bindiff/extract/internal/android"
 	"bindiff/extract/internal/ar"
-	"bindiff/extract/internal/class"
 	"bindiff/extract/internal/boot"
+	"bindiff/extract/internal/class"
 	"bindiff/extract/internal/compress"
 	"bindiff/extract/internal/cpio"
 	"bindiff/extract/internal/debian"
 	"bindiff/extract/internal/disk"
 	"bindiff/extract/internal/distro"
 	"bindiff/extract/internal/elf"
+	"bindiff/extract/internal/ext"
+	"bindiff/extract/internal/fat"
 	"bindiff/extract/internal/font"
 	"bindiff/extract/internal/gettext"
 	"bindiff/extract/internal/gpu"
 	"bindiff/extract/internal/haskell"
+	"bindiff/extract/internal/iso9660"
 	"bindiff/extract/internal/jsondoc"
+	"bindiff/extract/internal/macho"
+	"bindiff/extract/internal/manifest"
+	"bindiff/extract/internal/nar"
+	"bindiff/extract/internal/oci"
 	"bindiff/extract/internal/pdf"
+	"bindiff/extract/internal/pe"
 	"bindiff/extract/internal/picture"
 	"bindiff/extract/internal/pkix"
 	"bindiff/extract/internal/pyc"
 	"bindiff/extract/internal/rdata"
+	"bindiff/extract/internal/rpm"
+	"bindiff/extract/internal/sevenzip"
 	"bindiff/extract/internal/sphinx"
 	"bindiff/extract/internal/sqlite"
-	"bindiff/extract/internal/macho"
-	"bindiff/extract/internal/pe"
+	"bindiff/extract/internal/squashfs"
 	"bindiff/extract/internal/sums"
 	"bindiff/extract/internal/tar"
 	"bindiff/extract/internal/utf16text"
 	"bindiff/extract/internal/wasm"
 	"bindiff/extract/internal/xmldoc"
-	"bindiff/extract/internal/ext"
-	"bindiff/extract/internal/fat"
-	"bindiff/extract/internal/gpu"
-	"bindiff/extract/internal/iso9660"
-	"bindiff/extract/internal/manifest"
-	"bindiff/extract/internal/nar"
-	"bindiff/extract/internal/rpm"
-	"bindiff/extract/internal/sevenzip"
-	"bindiff/extract/internal/squashfs"
-	"bindiff/extract/internal/sums"
-	"bindiff/extract/internal/tar"
 	"bindiff/extract/internal/zip"
 	"bindiff/internal/part"
 )
@@ -64,6 +62,7 @@ var formats = []part.Format{
 
 	// Archives.
 	cpio.Format,
+	oci.Archive,
 	tar.Format,
 	ar.Format,
 	zip.Format,
@@ -126,6 +125,8 @@ var formats = []part.Format{
 	manifest.Record,
 
 	// Structured text.
+	oci.Document,
+	manifest.CondaPaths,
 	jsondoc.Format,
 	xmldoc.Format,
 	utf16text.Format,

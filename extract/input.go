@@ -5,6 +5,7 @@ import (
 
 	"bindiff/extract/internal/debian"
 	"bindiff/extract/internal/dir"
+	"bindiff/extract/internal/oci"
 	"bindiff/internal/part"
 )
 
@@ -14,8 +15,10 @@ func Input(path string, metadata, attributes bool) (part.Part, error) {
 	return dir.Argument(path, &dir.Options{Metadata: metadata, Attributes: attributes, Inspect: inspectDirectory})
 }
 
-// inspectDirectory takes the build environment from a directory's first .buildinfo file.
+// inspectDirectory takes the build environment from a directory's first .buildinfo file, and pairs
+// the files of an OCI layout.
 func inspectDirectory(opened *part.Opened, env part.Env) {
+	oci.ArrangeDirectory(opened, env)
 	for _, p := range opened.Parts {
 		if opened.Environment != nil || !strings.HasSuffix(p.Key, ".buildinfo") {
 			continue

@@ -2,27 +2,18 @@
 package inflate
 
 import (
-	"bufio"
 	"bytes"
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/zlib"
-
+	"bindiff/extract/internal/deflate"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
 
 // To writes the data of the stream at the start of src to w, and returns the stream's size.
 func To(w io.Writer, src part.Blob) (int64, error) {
-	section := io.NewSectionReader(src, 0, src.Size())
-	buffered := bufio.NewReader(section)
-	r, err := zlib.NewReader(buffered)
-	if err == nil {
-		_, err = io.Copy(w, r)
-	}
-	read, _ := section.Seek(0, io.SeekCurrent)
-	read -= int64(buffered.Buffered())
+	read, err := deflate.Zlib(w, src)
 	if err != nil {
 		return read, fmt.Errorf("%d bytes into a zlib stream: %w", read, err)
 	}

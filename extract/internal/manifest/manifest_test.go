@@ -8,7 +8,7 @@ import (
 	"bindiff/internal/parttest"
 )
 
-func FuzzManifest(f *testing.F) { parttest.Fuzz(f, Jar, Record) }
+func FuzzManifest(f *testing.F) { parttest.Fuzz(f, Jar, Record, CondaPaths) }
 
 const emptySHA256 = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
@@ -33,6 +33,7 @@ func TestClaims(t *testing.T) {
 	}{
 		{Jar, "Manifest-Version: 1.0\r\n\r\nName: a/b\r\n .class\r\nSHA-256-Digest: 47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=\r\n", "a/b.class"},
 		{Record, "RECORD,,\r\n\"a,b\",sha256=47DEQpj8HBSa-_TImW-5JCeuQeRkm5NMpJWZG3hSuFU,0\r\n", "a,b"},
+		{CondaPaths, `{"paths": [{"_path": "a", "sha256": "` + emptySHA256 + `"}]}`, ""},
 	} {
 		if got := claims(t, c.format, c.text); len(got) != 1 || got[0] != c.file {
 			t.Errorf("%s: claims about %q, want one about %q", c.format.Name, got, c.file)
