@@ -121,6 +121,9 @@ func note(list *[]string, value string) {
 func printable(text string) string { return hunks.Escape(text) }
 
 func escaped(p report.Place) report.Place {
+	if l, r := squeeze(p.Left), squeeze(p.Right); l != r {
+		p.Left, p.Right = l, r
+	}
 	return report.Place{
 		Path: slices.Clone(p.Path), Item: printable(p.Item),
 		Left: printable(p.Left), Right: printable(p.Right), Detail: printable(p.Detail),

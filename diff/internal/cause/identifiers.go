@@ -63,6 +63,7 @@ func (r *rules) unitID() bool {
 	case joined && containsAny(name, ".llvm.", ".lto_", "cuid", "__uniq.", "_GLOBAL__", "_INTERNAL_", "_nv_", "_cgo_", "anon."):
 	case joined && len(left) >= 12 && strings.HasPrefix(name, "__"):
 	case joined && strings.HasPrefix(rest, "-cgu."):
+	case (name == "idm" || name == "idp") && all(left, isDigit): // XSLT's generate-id
 	case strings.HasSuffix(name, "17h") && len(left) == 17 && left[16] == 'E', strings.HasSuffix(lead, "::h") && len(left) == 16: // Rust
 	default:
 		return false

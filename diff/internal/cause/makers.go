@@ -21,11 +21,11 @@ var (
 	// hostLabels need no verb before them.
 	hostLabels = wordList{words: "buildhost builduser builtby buildmachine builder packager uname whoami logname"}
 	// machineWords in a name show that it is a builder's.
-	machineWords = wordList{words: "build builder buildd pbuilder sbuild mockbuild nixbld runner worker agent jenkins ci"}
+	machineWords = wordList{words: "build builder buildd pbuilder sbuild mockbuild nixbld runner worker agent jenkins ci node"}
 	peopleWords  = wordList{words: "maintainer author authors contact bugs bug mailto copyright translator email report"}
 	tools        = wordList{words: "gcc clang llvm rustc cargo go golang javac jdk openjdk ghc gfortran nvcc ld lld binutils doxygen sphinx " +
 		"javadoc docutils pandoc asciidoc asciidoctor groff texinfo makeinfo autoconf automake libtool bison flex swig cython " +
-		"cmake meson maven gradle ant bnd setuptools protoc ocaml"}
+		"cmake meson maven gradle ant bnd setuptools protoc ocaml rubygems"}
 	// fillers may stand between a tool and its version.
 	fillers = wordList{words: "version ver release spec gnu debian ubuntu red hat suse alpine linux apache for binutils deb el fc rc " +
 		"plugin jar archiver dfsg bpo"}
@@ -46,13 +46,35 @@ func (r *rules) buildHost() bool {
 	lead, rest := r.before(back), rest[len(left):]
 	var named bool
 	if strings.Contains(left, "@") && strings.Contains(right, "@") {
-		named = !peopleWords.hasAny(words) && (buildVerbs.hasAny(words) || hostLabels.hasAny(words) ||
+		named = !peopleWords.hasAny(words) && (isLogin(left) && isLogin(right) || buildVerbs.hasAny(words) || hostLabels.hasAny(words) ||
 			makeVerbs.hasAny(words) && !slices.Contains(words, "written") || namesMachine(left, right) ||
 			strings.HasSuffix(lead, "(") && strings.HasPrefix(rest, ") (") || strings.HasPrefix(rest, ":/"))
 	} else {
-		named = some(left, isLetter) && some(right, isLetter) && r.introducesHost(words, lead, rest, namesMachine(left, right))
+		named = some(left, isLetter) && some(right, isLetter) && !notNames.has(left) && !notNames.has(right) &&
+			r.introducesHost(words, lead, rest, namesMachine(left, right))
+		l, m := r.from(back)
+		left, right = l[:withSurname(l, len(left))], m[:withSurname(m, len(right))]
 	}
 	return named && r.accept(back, left, right, host)
+}
+
+var notNames = wordList{words: "hand default demand startup top the a an first all this each every"}
+
+// isLogin reports whether a name is user@host and not a mail address, a version or a symbol.
+func isLogin(name string) bool {
+	user, machine, _ := strings.Cut(name, "@")
+	return all(user, isLower) && isLower(byteAt(machine, 0)) && !strings.ContainsAny(machine, ".@_") && !symbolSuffixes.has(machine)
+}
+
+var symbolSuffixes = wordList{words: "plt got gotpcrel latest next master main euro"}
+
+// withSurname extends a capitalised name of n bytes over a second one.
+func withSurname(text string, n int) int {
+	if isUpper(text[0]) && all(text[1:n], isLower) && byteAt(text, n) == ' ' && isUpper(byteAt(text, n+1)) && isLower(byteAt(text, n+2)) &&
+		!startsWithMoment(text[n+1:]) {
+		return span(text, n+1, isWord)
+	}
+	return n
 }
 
 func namesMachine(left, right string) bool {
@@ -76,7 +98,7 @@ func (r *rules) introducesHost(words []string, lead, rest string, machine bool) 
 		strings.HasSuffix(label, "user.name"):
 		return true
 	case hostKeys.has(last):
-		return buildVerbs.hasAny(lastWords(earlier, 2)) || (built || made) && prepositions.hasAny(lastWords(earlier, 1)) || machine ||
+		return buildVerbs.hasAny(lastWords(earlier, 2)) || (built || made || strings.HasSuffix(lead, "# on host ")) && prepositions.hasAny(lastWords(earlier, 1)) || machine ||
 			buildVerbs.hasAny(lowerWords(r.context))
 	case last == "by":
 		return pastTense(earlier) || made && (machine || strings.HasPrefix(rest, " on ") && !isDigit(byteAt(rest, 4)) && !startsWithMoment(rest[4:]))
@@ -120,6 +142,19 @@ func (r *rules) kernel() bool {
 	}
 	return false
 }
+
+// kernelRelease recognises what uname -r prints, behind its label.
+func (r *rules) kernelRelease() bool {
+	back, left, right := r.token(isName)
+	isRelease := func(s string) bool {
+		number, flavour, _ := strings.Cut(s, "-")
+		return isDigit(byteAt(number, 0)) && strings.Count(number, ".") == 2 && some(flavour, isLetter)
+	}
+	return isRelease(left) && isRelease(right) && !isSlash(byteAt(r.before(back), r.at[leftSide]-back-1)) &&
+		kernelLabels.hasAny(lastWords(r.cues(back), 2)) && r.accept(back, left, right, host)
+}
+
+var kernelLabels = wordList{words: "kernel os osvers"}
 
 // unameLength measures "Linux [host] release [#build ... machine]". A bare release such as 6.1.0 counts
 // only if the text tells of a build.
@@ -193,7 +228,7 @@ func releaseNote(text string) int {
 
 func namesTool(words []string, dotted bool) bool {
 	for i, word := range slices.Backward(words) {
-		if tools.has(word) || word == "man" && i > 0 && (words[i-1] == "help" || words[i-1] == "pod") {
+		if tools.has(word) || word == "c" && i > 0 && words[i-1] == "gnu" || word == "man" && i > 0 && (words[i-1] == "help" || words[i-1] == "pod") {
 			return dotted || word == "jdk" || word == "gcc" || word == "clang"
 		}
 		if len(word) > 1 && !fillers.has(word) {

@@ -25,7 +25,7 @@ type moment struct {
 // time of day. N and D are a month and a day of two digits. A space is any of the separators
 // between words. A layout that starts with "!" counts only next to a time of day.
 var (
-	yearFirst = []string{"Y-m-d", "Y/m/d", "Y.N.D", "Y_N_D", "!Y:N:D", "YND", "Y-M-d", "Y/M/d", "Y M d", "Y年m月d日", "Y년m월d일", "!Y. m. d."}
+	yearFirst = []string{"Y-m-d", "Y/m/d", "Y.N.D", "Y_N_D", "!Y:N:D", "YND", "Y-M-d", "Y/M/d", "Y M d", "Y M", "Y年m月d日", "Y년m월d일", "!Y. m. d."}
 	dayFirst  = []string{
 		"d M h Y", "d M Y", "d-M-Y", "d/M/Y", "d-M-y", "dMY", "!d M y", "!d M", "d.m.Y", "m/d/Y", "d/m/Y", "D-N-Y", "N-D-Y",
 		"N/D/y", "D/N/y", "!m/d/y", "!d/m/y", "!d.m.y", "!D-N-y", "!y-N-D",
@@ -47,7 +47,8 @@ func readMoment(text string) (moment, int) {
 	start := dateReader{text: text[:min(len(text), longest)]}
 	best := start.dateAndTime()
 	if d := start; d.weekday() && d.gap() {
-		if d = d.dateAndTime(); d.at > best.at {
+		short := d.at <= len("on ") // too like an ordinary word, unless all of date's output follows
+		if d = d.dateAndTime(); d.at > best.at && (d.clock || !short) {
 			best = d
 		}
 	}
@@ -58,7 +59,7 @@ func readMoment(text string) (moment, int) {
 			}
 			best = next.date()
 		}
-		if best.at == 0 && (d.seconds || d.zone != "") {
+		if best.at == 0 && (d.seconds && (text[1] != ':' || d.at > len("1:02:03")) || d.zone != "") {
 			best = d
 		}
 	}
@@ -99,7 +100,7 @@ func (d dateReader) dateAndTime() (best dateReader) {
 		if !next.clock {
 			next.trailingTime()
 		}
-		if next.ends() && (next.clock || !needsClock && (!next.weak || next.day > 0)) && next.at > best.at {
+		if next.ends() && !(strings.HasSuffix(pattern, "y") && !next.clock && isLetter(next.peek(0))) && (next.clock || !needsClock && (!next.weak || next.day > 0)) && next.at > best.at {
 			best = next
 		}
 	}

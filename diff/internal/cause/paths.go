@@ -22,7 +22,7 @@ var (
 	buildWords = wordList{words: "build builds builddir buildd builder bld sbuild pbuilder rpmbuild buildroot workspace workdir work jenkins " +
 		"runner buildkite agent mock portage ports sandbox execroot bazel tmp checkout reprotest rebuild ci folders"}
 	// systemRoots hold what is installed.
-	systemRoots = wordList{words: "usr etc bin sbin lib lib32 lib64 libexec dev proc sys run boot var opt nix gnu System Library " +
+	systemRoots = wordList{words: "usr etc bin sbin lib lib32 lib64 libexec dev proc sys run boot nix gnu System Library " +
 		"Applications Windows Program"}
 	sourceTypes = wordList{words: "c h cc cpp cxx hpp hh C S s rs go py pyx java kt scala hs ml f f90 F90 m mm swift d zig cu hip y l " +
 		"vala o a lo rlib pdb cs erl ex el lisp"}
@@ -72,6 +72,10 @@ func (r *rules) buildPath() bool {
 	lead := r.before(back - start + drive)
 	likely := leftBuild || rightBuild || sourceTypes.has(extension(left)) || folderCues.hasAny(lastWords(r.cues(back), 3)) ||
 		strings.HasPrefix(left, `\`) && strings.HasSuffix(lead, ":") || drive > 0
+	leaves := l[strings.LastIndexAny(l, `/\`)+1:] + " " + m[strings.LastIndexAny(m, `/\`)+1:]
+	if len(l) == len(left) && (runtimeWords.hasAny(lastWords(r.cues(back), 2)) || runtimeWords.hasAny(lowerWords(leaves))) {
+		return false // a setting for the installed program
+	}
 	if leftSystem || rightSystem || !likely || onlyVersionsDiffer(l, m) || r.known.insideBothBuilds(l, m) {
 		return false
 	}
@@ -86,6 +90,25 @@ func (r *rules) buildPath() bool {
 
 var folderCues = wordList{words: "srcdir builddir objdir pwd cwd build built compiled source"}
 
+var runtimeWords = wordList{words: "cache cachedir state log logs logdir run socket data datadir spool upload uploads documents downloads"}
+
+// mappedPath recognises a path that is relative to the build directory on one side only.
+func (r *rules) mappedPath() bool {
+	back, left, right := r.token(isPath)
+	if back > 0 || left == "" || right == "" || isSlash(left[0]) == isSlash(right[0]) || isName(byteAt(r.before(0), r.at[leftSide]-1)) {
+		return false
+	}
+	absolute, relative := left, right
+	if isSlash(right[0]) {
+		absolute, relative = right, left
+	}
+	folder, ok := strings.CutSuffix(absolute, "/"+strings.TrimPrefix(relative, "./"))
+	if build, _ := isBuildPlace(folder); !ok || !build {
+		return false
+	}
+	return r.accept(0, left, right, kind{cause: report.BuildPath})
+}
+
 // pathStart finds the slash at which an absolute path starts in two tokens that agree on back bytes.
 func pathStart(lead, left, right string, back int) (start int, ok bool) {
 	first := strings.IndexAny(left[:back], `/\`)
@@ -93,7 +116,7 @@ func pathStart(lead, left, right string, back int) (start int, ok bool) {
 		return 0, false
 	}
 	if strings.HasPrefix(left, "//") && strings.HasSuffix(lead, ":") { // a URL
-		return 2, strings.HasSuffix(lead, "file:") && strings.HasPrefix(left, "///") && back > 2
+		return 2, strings.HasPrefix(left, "///") && back > 2
 	}
 	// Languages that store strings without terminators glue a path to the text before it.
 	for at := back - 1; at > 0; at-- {
@@ -140,6 +163,9 @@ func differingFolders(left, right string) (string, string) {
 	tail := commonSuffix(left, right)
 	for tail > 0 && !isSlash(left[len(left)-tail]) {
 		tail--
+	}
+	if tail == min(len(left), len(right)) && tail > 0 { // one lies directly under the root
+		tail -= 1 + span(left[len(left)-tail+1:], 0, func(c byte) bool { return !isSlash(c) })
 	}
 	if tail == 0 && extension(left) != "" && extension(right) != "" {
 		l, r := strings.LastIndexAny(left, `/\`), strings.LastIndexAny(right, `/\`)
@@ -256,7 +282,8 @@ func (r *rules) tempName() bool {
 		!hasTempStem(stem) && !strings.Contains(stem, "tmp") {
 		return false // a build directory that happens to be temporary
 	}
-	if !inTemp && !hasTempStem(stem) && !marksTemp(stem, suffix) && !(isCompilerTemp(left) && isCompilerTemp(right)) {
+	counter := all(left[back:], isDigit) && len(left)-spanBack(left, back, isDigit) < 5 // as in the variable tmp100
+	if !inTemp && !hasTempStem(stem) && (counter || !marksTemp(stem, suffix)) && !(isCompilerTemp(left) && isCompilerTemp(right)) {
 		return false
 	}
 	return r.accept(back, left, right, kind{cause: report.TempName})

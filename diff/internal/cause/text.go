@@ -53,9 +53,9 @@ type rule func(r *rules) bool
 // textRules is ordered from certain to likely, and from narrow to wide.
 var textRules = [...]rule{
 	(*rules).lineEnding, (*rules).knownValue,
-	(*rules).uuid, (*rules).unitID, (*rules).seed, (*rules).pointer, (*rules).kernel,
-	(*rules).date, (*rules).itemOrder, (*rules).epoch, (*rules).copyrightYear,
-	(*rules).tempName, (*rules).toolPath, (*rules).buildPath,
+	(*rules).uuid, (*rules).unitID, (*rules).seed, (*rules).pointer, (*rules).kernel, (*rules).kernelRelease,
+	(*rules).date, (*rules).itemOrder, (*rules).epoch, (*rules).labelledTime, (*rules).copyrightYear,
+	(*rules).tempName, (*rules).toolPath, (*rules).buildPath, (*rules).mappedPath,
 	(*rules).revision, (*rules).toolVersion, (*rules).buildHost, (*rules).flag,
 	(*rules).localeName, (*rules).number, (*rules).character,
 }

@@ -1,6 +1,8 @@
 package cause
 
 import (
+	"flag"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
@@ -109,6 +111,33 @@ func TestAnotherChangeInTheLineIsContent(t *testing.T) {
 		}
 	}
 }
+
+// Cutting and splicing real spellings reaches the edges of the rules far sooner than random bytes do.
+func TestSplicedSpellingsAreAccountedFor(t *testing.T) {
+	all := readSpellings(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	cut := func(text string) string {
+		if random.IntN(2) == 0 {
+			return text
+		}
+		start := random.IntN(len(text) + 1)
+		return text[:start] + text[start+random.IntN(len(text)-start+1):]
+	}
+	for range *splices {
+		s, other := all[random.IntN(len(all))], all[random.IntN(len(all))]
+		left, right := cut(s.left), cut(s.right)
+		if random.IntN(2) == 0 {
+			left, right = left+cut(other.left), right+cut(other.right)
+		}
+		if left != right && len(observe(View{}, lines(left), lines(right))) == 0 {
+			t.Errorf("%q -> %q: nothing observed", left, right)
+		}
+		buildFolders(left, right)
+		timeKinds(left, right)
+	}
+}
+
+var splices = flag.Int("splices", 10_000, "pairs of spliced spellings to try")
 
 func FuzzChange(f *testing.F) {
 	for i, s := range readSpellings(f) {

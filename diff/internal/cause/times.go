@@ -151,12 +151,28 @@ func (r *rules) epoch() bool {
 	return r.accept(back, values[leftSide], values[rightSide], stamp)
 }
 
-var quantityWords = wordList{words: "size length len bytes limit max maximum min count total offset seed crc checksum hash phone mask capacity"}
+var quantityWords = wordList{words: "size length len bytes limit max maximum min count total offset seed crc checksum hash serial id phone mask capacity"}
 
 func likelyTimes(seconds [2]int64) bool {
 	low, high := min(seconds[0], seconds[1]), max(seconds[0], seconds[1])
 	return earliestEpoch <= low && high <= latestEpoch && high-low <= maxApart
 }
+
+// labelledTime recognises a number in any form that its label calls the time of the build.
+func (r *rules) labelledTime() bool {
+	back, left, right := r.token(func(c byte) bool { return isHex(c) || c == 'x' || c == ':' || c == '-' })
+	if len(left) < 4 || len(left) != len(right) || !isDigit(left[0]) || !isDigit(right[0]) {
+		return false
+	}
+	words := lastWords(r.cues(back), 2)
+	labelled := stampWords.hasAny(lastWords(words, 1)) && len(left) >= 8 || len(words) == 2 && timeWords.has(words[1]) && (buildVerbs.has(words[0]) || makeVerbs.has(words[0]))
+	return labelled && r.accept(back, left, right, stamp)
+}
+
+var (
+	stampWords = wordList{words: "timestamp datestamp epoch mtime builddate buildtime"}
+	timeWords  = wordList{words: "date time year stamp"}
+)
 
 // copyrightYear recognises the current year in a copyright notice.
 func (r *rules) copyrightYear() bool {
@@ -168,7 +184,7 @@ func (r *rules) copyrightYear() bool {
 	m, _ := strconv.Atoi(right)
 	lead := r.before(back)
 	lead = strings.ToLower(lead[max(0, len(lead)-contextBytes/2):])
-	if max(l-m, m-l) > 3 || !containsAny(lead, "copyright", "©", "(c)", "&copy;", "&#169;", `\(co`) {
+	if max(l-m, m-l) > 10 || !containsAny(lead, "copyright", "©", "(c)", "&copy;", "&#169;", `\(co`) {
 		return false
 	}
 	return r.accept(back, left, right, stamp)

@@ -52,7 +52,7 @@ var wordings = [...]wording{
 	{report.BuildPath, "", "The build directory was recorded", true,
 		`Map it away: -ffile-prefix-map="$PWD"=. for GCC and Clang, -trimpath for Go, --remap-path-prefix for Rust. ` +
 			"Give other tools relative paths, or build in a fixed directory."},
-	{report.Timestamp, "", "The time of the build was recorded", true,
+	{report.Timestamp, "", "A date or time was recorded", true,
 		"Set SOURCE_DATE_EPOCH to the time of the last source change, and have the step that writes this use it in place of the clock " +
 			`(date -u -d "@$SOURCE_DATE_EPOCH"), or leave the time out.`},
 	{report.Timestamp, timeZone, "A time was written in the build's time zone", true,
