@@ -92,6 +92,7 @@ func (c *comparison) compareRecord(view cause.View, table *records.Table, change
 	if first := slices.IndexFunc(r.observations, isCode); first >= 0 {
 		o := r.observations[first].Observation
 		o.Item, o.Left, o.Right, o.Detail, o.Count = r.node.Source1, "", "", cmp.Or(detail, o.Detail), 1
+		o.Noun = table.Noun
 		r.observations = slices.DeleteFunc(r.observations, isCode)
 		r.observe(o)
 	}

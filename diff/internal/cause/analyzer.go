@@ -97,7 +97,7 @@ func (a *Analyzer) Finish() []Observation {
 	}
 	for i := range observations {
 		o := &observations[i]
-		o.Generator, o.Noun = generator, a.view.Noun
+		o.Generator = generator
 		if o.Advice == "" && a.advises(o.Cause) {
 			o.Advice = a.view.Advice
 		}

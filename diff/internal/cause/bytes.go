@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"time"
+	"unicode/utf8"
 
 	"bindiff/diff/report"
 	"bindiff/internal/part"
@@ -54,7 +55,28 @@ func (a *Analyzer) Bytes(c ByteChange) {
 	if left, right := c.changed(); !c.Long && max(len(left), len(right)) <= shown {
 		s = spot{left: hex.EncodeToString(left), right: hex.EncodeToString(right)}
 	}
+	if role == part.Plain && s.left != "" {
+		a.unexplained(s, &excerpt{left: s.left, right: s.right}, 1)
+		return
+	}
 	a.blame(role, s, 1)
+}
+
+// hexGrowth reads two texts as little-endian numbers in hex, and returns the right one less the left.
+// It returns 0 if they are not such numbers.
+func hexGrowth(left, right string) int {
+	var values [2]int
+	for side, text := range [2]string{left, right} {
+		var number [8]byte
+		if len(text) > 2*len(number) || len(left) != len(right) {
+			return 0
+		}
+		if _, err := hex.Decode(number[:], []byte(text)); err != nil {
+			return 0
+		}
+		values[side] = int(binary.LittleEndian.Uint64(number[:]))
+	}
+	return values[rightSide] - values[leftSide]
 }
 
 func (a *Analyzer) finishBytes() {
@@ -75,13 +97,14 @@ func (a *Analyzer) embeddedText(c *ByteChange) bool {
 		return false
 	}
 	// The context may hold other changes, which have calls of their own.
-	left, right := asText(c.Left), asText(c.Right)
+	valid := utf8.Valid(c.Left) && utf8.Valid(c.Right)
+	left, right := asText(c.Left, valid), asText(c.Right, valid)
 	changed, _ := c.changed()
 	before := min(c.Before, len(c.Left))
-	focus := [2]int{len(asText(c.Left[:before])) - 1, len(asText(c.Left[:before+len(changed)]))}
+	focus := [2]int{len(asText(c.Left[:before], valid)) - 1, len(asText(c.Left[:before+len(changed)], valid))}
 	e := &a.rules.result
 	if c.countsString() {
-		left, right = asText(c.Left[before+1:]), asText(c.Right[before+1:])
+		left, right = asText(c.Left[before+1:], valid), asText(c.Right[before+1:], valid)
 		focus = [2]int{0, max(1, focus[1]-focus[0], commonPrefix(left, right))}
 	}
 	a.rules.walk(left, right, "", maxMisses, focus)
@@ -140,9 +163,14 @@ func hasString(data []byte, n int) bool {
 }
 
 // asText narrows UTF-16 and shortens runs of zeros, which pad a string to the size of its field.
-func asText(data []byte) string {
+// valid says that the data is UTF-8.
+func asText(data []byte, valid bool) string {
 	text := make([]byte, 0, len(data))
 	for i, c := range data {
+		if !valid && c >= utf8.RuneSelf { // set apart, so that it joins no word
+			text = append(text, 1, c, 1)
+			continue
+		}
 		wide := c == 0 && i > 0 && isText(data[i-1]) && (i > 1 && data[i-2] == 0 || i+2 < len(data) && isText(data[i+1]) && data[i+2] == 0)
 		if !wide && (c != 0 || !bytes.HasSuffix(text, []byte{0})) {
 			text = append(text, c)

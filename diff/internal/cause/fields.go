@@ -298,7 +298,7 @@ func (a *Analyzer) record(role part.Role, s spot, e *explanation) {
 func narrows(role part.Role, cause report.Cause, unexplained bool) bool {
 	switch role {
 	case part.Linking:
-		return cause == report.BuildPath || cause == report.TempName
+		return cause == report.BuildPath || cause == report.TempName || cause == report.RandomID
 	case part.Producer:
 		return cause != report.Toolchain && (!unexplained || cause != report.Timestamp && cause != report.VCSRevision)
 	}

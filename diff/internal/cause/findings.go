@@ -12,18 +12,18 @@ import (
 // A group gathers the observations that make one finding.
 type group struct {
 	kind
-	tool string // the generator, if it has a fix of its own for this cause
 
 	count      int
 	places     []report.Place // the first of each node
 	spare      []report.Place // further ones, shown if there is room
 	first      Observation
-	oneValue   bool     // every example shows the same two values
-	advice     []string // each once
-	unadvised  bool     // some observation came without advice
-	generators []string
-	nouns      []string // what the places are; "" for rows
-	targets    []string // the GPU architectures that the places lie under; "" for none
+	oneValue   bool           // every example shows the same two values
+	advice     []string       // each once
+	unadvised  bool           // some observation came without advice
+	generators map[string]int // the places that each wrote
+	generator  string         // the one that wrote most
+	nouns      []string       // what the places are; "" for rows
+	targets    []string       // the GPU architectures that the places lie under; "" for none
 	vectors    [2]bool
 }
 
@@ -67,16 +67,13 @@ func Findings(located []Located, builds *Builds) []report.Finding {
 }
 
 func groupFor(groups *[]*group, o *Observation) *group {
-	k, tool := kind{cause: o.Cause, variant: o.Variant}, ""
-	if name, fix := generatorFix(o.Generator, k); fix != "" && o.Advice == "" {
-		tool = name
-	}
+	k := kind{cause: o.Cause, variant: o.Variant}
 	for _, g := range *groups {
-		if g.kind == k && g.tool == tool {
+		if g.kind == k {
 			return g
 		}
 	}
-	*groups = append(*groups, &group{kind: k, tool: tool, first: *o, oneValue: true})
+	*groups = append(*groups, &group{kind: k, first: *o, oneValue: true, generators: map[string]int{}})
 	return (*groups)[len(*groups)-1]
 }
 
@@ -90,6 +87,9 @@ func (g *group) add(path []string, o Observation, newNode bool) {
 	case newNode: // a function is one place, however many of its instructions differ
 		g.count++
 		place.Left, place.Right = "", ""
+		if last := len(path) - 1; last >= 0 && path[last] == o.Item {
+			place.Path = path[:last]
+		}
 	}
 	if newNode && len(g.places) < maxExamples {
 		g.places = append(g.places, escaped(place))
@@ -97,11 +97,16 @@ func (g *group) add(path []string, o Observation, newNode bool) {
 		g.spare = append(g.spare, escaped(place))
 	}
 	g.oneValue = g.oneValue && o.Left == g.first.Left && o.Right == g.first.Right
+	o.Advice = cmp.Or(o.Advice, generatorFix(o.Generator, g.kind))
 	g.unadvised = g.unadvised || o.Advice == ""
 	if o.Advice != "" {
 		note(&g.advice, o.Advice)
 	}
-	note(&g.generators, o.Generator)
+	if o.Generator != "" {
+		if g.generators[o.Generator]++; g.generators[o.Generator] > g.generators[g.generator] {
+			g.generator = o.Generator
+		}
+	}
 	note(&g.nouns, o.Noun)
 	if o.Cause == report.Code {
 		note(&g.targets, gpuTarget(path))
@@ -153,8 +158,8 @@ func (g *group) finding() report.Finding {
 		}
 	}
 	f := report.Finding{Cause: g.cause, Title: printable(g.title()), Fix: printable(g.fix()), Count: g.count, Places: places}
-	if (len(g.generators) == 1 || g.tool != "") && namesGenerator(g.cause) {
-		f.Generator = printable(g.generators[0])
+	if namesGenerator(g.cause) {
+		f.Generator = printable(g.generator)
 	}
 	return f
 }

@@ -93,10 +93,10 @@ var generatorFixes = [...]struct {
 	{"go", report.BuildPath, "Pass -trimpath to go build."},
 }
 
-// generatorFix returns the tool in a generator's name that has a fix for a kind, and that fix.
-func generatorFix(generator string, k kind) (tool, fix string) {
+// generatorFix returns the fix that a generator has for a kind, if any.
+func generatorFix(generator string, k kind) string {
 	if generator == "" || k.variant != "" {
-		return "", ""
+		return ""
 	}
 	name, _, _ := strings.Cut(strings.TrimPrefix(strings.ToLower(generator), "gnu "), " ")
 	if strings.HasPrefix(name, "go1") {
@@ -104,8 +104,8 @@ func generatorFix(generator string, k kind) (tool, fix string) {
 	}
 	for i := range generatorFixes {
 		if g := &generatorFixes[i]; g.cause == k.cause && g.tool == name {
-			return g.tool, g.fix
+			return g.fix
 		}
 	}
-	return "", ""
+	return ""
 }

@@ -15,7 +15,6 @@ type View struct {
 	Renamed   map[string]string // left key to right key, for files that were paired by content
 	Head      []byte            // the first bytes of a text file, where it may name its generator
 	Generator string            // the maker that the enclosing blob names
-	Noun      string            // what the view is one of, if it is a record: "function", "GPU kernel"
 	Builds    *Builds           // nil if no build environment was recorded
 }
 
@@ -41,7 +40,7 @@ type Observation struct {
 	Advice      string
 	Generator   string
 	Count       int    // how many places in the view it stands for; at least 1
-	Noun        string // what Count counts, if not changed rows: "function", "GPU kernel"
+	Noun        string // what the node is, if it is one record of code: "function", "kernel"
 
 	more *evidence // what Findings needs beyond the example; may be nil
 }

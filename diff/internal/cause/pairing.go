@@ -277,6 +277,11 @@ func (a *Analyzer) unexplained(s spot, text *excerpt, n int) {
 	p := &a.pairing
 	p.unexplained += n
 	a.tally.add(kind{cause: report.Content}, s, n)
+	if text != nil && !p.residueLost {
+		if growth := hexGrowth(text.left, text.right); growth != 0 {
+			text = &excerpt{growth: growth}
+		}
+	}
 	switch {
 	case p.residueLost:
 	case text == nil || len(text.left) > maxValue || len(text.right) > maxValue:
@@ -285,6 +290,6 @@ func (a *Analyzer) unexplained(s spot, text *excerpt, n int) {
 	case len(p.residue) == maxResidue:
 		p.residueLost = true
 	default:
-		p.residue = append(p.residue, excerpt{left: strings.Clone(text.left), right: strings.Clone(text.right)})
+		p.residue = append(p.residue, excerpt{left: strings.Clone(text.left), right: strings.Clone(text.right), growth: text.growth})
 	}
 }

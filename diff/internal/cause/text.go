@@ -20,7 +20,10 @@ type hit struct {
 }
 
 // An excerpt is a changed piece of text with the words around it.
-type excerpt struct{ left, right string }
+type excerpt struct {
+	left, right string
+	growth      int // in place of the texts, if they are one number in hex: the right one less the left
+}
 
 // An explanation accounts for all that differs between two texts.
 type explanation struct {
@@ -74,7 +77,7 @@ func (r *rules) explain(left, right, context string) *explanation {
 	// The view is mostly content. A form of line that has always been so is no longer read.
 	form := formOf(right, formOf(left, 0))
 	if r.futile[form] >= futileTries {
-		r.result = explanation{hits: r.result.hits[:0], unexplained: true, rest: excerpt{left, right}}
+		r.result = explanation{hits: r.result.hits[:0], unexplained: true, rest: excerpt{left: left, right: right}}
 		return &r.result
 	}
 	r.walk(left, right, context, maxMisses/4, [2]int{0, len(left)})
@@ -140,7 +143,7 @@ func (r *rules) walk(left, right, context string, maxMisses int, focus [2]int) {
 		}
 	}
 	if r.result.unexplained {
-		r.result.rest = excerpt{around(left, first[leftSide], last[leftSide]), around(right, first[rightSide], last[rightSide])}
+		r.result.rest = excerpt{left: around(left, first[leftSide], last[leftSide]), right: around(right, first[rightSide], last[rightSide])}
 		if 3*missed > 2*(len(left)+len(right)) { // unrelated texts: whatever matched did so by chance
 			r.result.hits = r.result.hits[:0]
 		}

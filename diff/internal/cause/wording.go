@@ -140,10 +140,10 @@ func (g *group) whichCode() (text string) {
 	onGPU := !slices.Contains(g.targets, "")
 	switch noun := g.nouns[0]; {
 	case slices.Contains(g.nouns, ""):
+	case onGPU:
+		text = " in " + counted(g.count, "GPU kernel")
 	case len(g.nouns) > 1:
 		text = " in " + counted(g.count, "function")
-	case onGPU && !strings.HasPrefix(noun, "GPU"):
-		text = " in " + counted(g.count, "GPU "+noun)
 	default:
 		text = " in " + counted(g.count, noun)
 	}
@@ -169,9 +169,6 @@ func (g *group) fix() string {
 	case g.vectors[leftSide] != g.vectors[rightSide]:
 		parts = append(parts, "Only one side uses wide vector instructions, which suggests -march=native or a test of the build "+
 			"machine's processor. Name a fixed baseline, such as -march=x86-64.")
-	case g.tool != "":
-		_, fix := generatorFix(g.tool, g.kind)
-		return fix
 	case g.variant == timeZone && g.cause == report.FileMTime:
 		parts = append(parts, general, "Otherwise:")
 		general = clampTimes
