@@ -66,7 +66,7 @@ func readIndexes(file *cursor.Cursor) *dex {
 
 // name returns the text for item i of an index, from resolve or from an earlier call.
 func (d *dex) name(c *cursor.Cursor, x *index, i int, resolve func(item *cursor.Cursor) string) string {
-	const room = 32 << 20
+	const room = 8 << 20
 	key := [2]int{x.off<<8 | int(x.noun[0]), i}
 	text, ok := d.names[key]
 	if !ok {

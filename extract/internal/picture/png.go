@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 	"strings"
 
 	"bindiff/extract/internal/cursor"
@@ -106,7 +107,7 @@ func (p *png) chunk(off int64, env part.Env) (string, int64, error) {
 
 func (p *png) ancillary(kind string, body part.Extent, env part.Env) error {
 	const short = 64
-	if body.Len > short && !strings.Contains("tEXt zTXt iTXt iCCP eXIf", kind) {
+	if body.Len > short && !slices.Contains([]string{"tEXt", "zTXt", "iTXt", "iCCP", "eXIf"}, kind) {
 		p.rows = append(p.rows, part.Row{Text: kind})
 		p.parts = append(p.parts, sheet.Stored(kind, p.blob, body, part.Content))
 		return nil

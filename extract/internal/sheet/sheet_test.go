@@ -16,8 +16,8 @@ func endless(s *Sheet) error {
 }
 
 func TestReaderStopsTheWriter(t *testing.T) {
-	for row := range Stream(endless) {
-		if field := row.Fields[0]; row.Text != "  name: value" || row.Text[field.Start:field.End] != "value" {
+	for row, err := range Stream(endless) {
+		if field := row.Fields[0]; err != nil || row.Text != "  name: value" || row.Text[field.Start:field.End] != "value" {
 			t.Errorf("the row is %+v", row)
 		}
 		break
