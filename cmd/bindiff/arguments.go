@@ -118,7 +118,7 @@ func (c *config) takeProfileFile(args []string) {
 		return
 	}
 	if i := slices.Index(c.paths, args[at+1]); i >= 0 {
-		c.profile, c.paths = c.paths[i], slices.Delete(c.paths, i, i+1)
+		c.profile, c.paths = args[at+1], slices.Delete(c.paths, i, i+1)
 	}
 }
 
