@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"strconv"
 
 	"bindiff/diff/internal/cause"
 	"bindiff/diff/internal/chunks"
@@ -11,43 +10,11 @@ import (
 )
 
 const (
-	// hexCommand is the command whose rows a plain hex view has.
-	hexCommand = "xxd {}"
-	rowBytes   = 16
-
 	// The cause rules get this many changed ranges of a view, with this much context, up to this long.
 	analyzedRanges = 4096
 	rangeContext   = 64
 	longRange      = 1024
 )
-
-// A hexRow appends the row for the bytes at an offset. Nil stands for the rows of xxd.
-type hexRow = func(dst []byte, off int64, data []byte) []byte
-
-func xxdRowFrom(base int64) hexRow {
-	const digits = "0123456789abcdef"
-	return func(dst []byte, off int64, data []byte) []byte {
-		var scratch [16]byte
-		address := strconv.AppendInt(scratch[:0], base+off, 16)
-		dst = append(append(append(dst, "00000000"[min(8, len(address)):]...), address...), ':')
-		var cells [rowBytes*5/2 + 2]byte
-		for i := range cells {
-			cells[i] = ' '
-		}
-		for i, b := range data {
-			at := 1 + i/2*5 + i%2*2
-			cells[at], cells[at+1] = digits[b>>4], digits[b&15]
-		}
-		dst = append(dst, cells[:]...)
-		for _, b := range data {
-			if b < ' ' || b > '~' {
-				b = '.'
-			}
-			dst = append(dst, b)
-		}
-		return dst
-	}
-}
 
 // A byteDiff turns changed ranges into rows. Rows keep to the left's grid, and the right's follow
 // their bytes, so an insertion changes only the rows that it touches.
