@@ -19,6 +19,8 @@ linters:
         - (*os.File).Close # deferred only on files that are read; writers check it
     misspell:
       locale: ""
+      ignore-rules:
+        - rela # ELF's relocations with addends
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

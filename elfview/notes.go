@@ -27,7 +27,8 @@ func (p *printer) notes() {
 }
 
 func (p *printer) noteRow(n elffile.Note, regions *buildRegions) {
-	owner, width, description := n.Owner, 20, ""
+	var description string
+	owner, width := n.Owner, 20
 	if isBuildAttribute(n) {
 		owner, width, description = buildAttribute(n.Name), 28, p.buildRegion(regions, n)
 	} else {

@@ -22,8 +22,8 @@ func debugName(name string) string {
 	if !strings.HasPrefix(name, ".debug_") && !strings.HasPrefix(name, ".zdebug_") {
 		return ""
 	}
-	if strings.Contains(name, "debug_str_off") { // Mach-O cuts a name at 16 bytes
-		name = name[:strings.Index(name, "_off")] + "_offsets"
+	if stem, _, found := strings.Cut(name, "debug_str_off"); found { // Mach-O cuts a name at 16 bytes
+		name = stem + "debug_str_offsets"
 	}
 	return name
 }

@@ -26,20 +26,20 @@ func machineNames() map[uint64]string {
 func machineField() header.Field { return header.Named("machine", 2, machineNames()) }
 func timeField() header.Field    { return header.Time("time stamp", 4).Advise(timeAdvice) }
 
-func address(name string, size int) header.Field { return header.Bits(name, size).As(part.Derived) }
+func address(name string) header.Field { return header.Bits(name, 4).As(part.Derived) }
 
 // hashField stands in for the time in a reproducible build.
 func hashField() header.Field { return header.Bits("time stamp", 4).As(part.BuildID) }
 
 func coffLayout(stamp header.Field) header.Layout {
-	return header.Little(machineField(), header.Derived("sections", 2), stamp, address("symbol table", 4),
+	return header.Little(machineField(), header.Derived("sections", 2), stamp, address("symbol table"),
 		header.Derived("symbols", 4), header.Derived("optional header size", 2), header.Bits("characteristics", 2))
 }
 
 // bigObjectLayout is the header of an object file with 32-bit section numbers (/bigobj).
 func bigObjectLayout() header.Layout {
 	return header.Little(header.Bytes("magic", 6), machineField(), timeField(), header.Bytes("class", 16),
-		header.Unused("metadata", 16), header.Derived("sections", 4), address("symbol table", 4), header.Derived("symbols", 4))
+		header.Unused("metadata", 16), header.Derived("sections", 4), address("symbol table"), header.Derived("symbols", 4))
 }
 
 // importLayout starts a member of an import library, which the names of a symbol and a DLL end.
@@ -57,10 +57,10 @@ func version(name string, size int) header.Field {
 func optionalLayout(word int) header.Layout {
 	fields := []header.Field{
 		header.Bits("magic", 2), version("linker version", 2), header.Derived("code size", 4), header.Derived("data size", 4),
-		header.Derived("zeroed data size", 4), address("entry point", 4), address("code base", 4),
+		header.Derived("zeroed data size", 4), address("entry point"), address("code base"),
 	}
 	if word == 4 {
-		fields = append(fields, address("data base", 4))
+		fields = append(fields, address("data base"))
 	}
 	return header.Little(append(fields,
 		header.Bits("image base", word), header.Bits("section alignment", 4), header.Bits("file alignment", 4),
@@ -74,8 +74,8 @@ func optionalLayout(word int) header.Layout {
 }
 
 func sectionLayout() header.Layout {
-	return header.Little(header.Text("name", 8), header.Derived("size", 4), address("address", 4), header.Derived("stored", 4),
-		address("offset", 4), address("relocations at", 4), address("lines at", 4), header.Derived("relocations", 2),
+	return header.Little(header.Text("name", 8), header.Derived("size", 4), address("address"), header.Derived("stored", 4),
+		address("offset"), address("relocations at"), address("lines at"), header.Derived("relocations", 2),
 		header.Derived("lines", 2), header.Bits("flags", 4))
 }
 

@@ -2,6 +2,7 @@ package pe
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -39,7 +40,7 @@ func (w *walker) resourceDirectory(root, off int64, path []string) {
 		} else if len(path) == 0 {
 			name = resourceType(uint64(entry[0]))
 		}
-		switch child := append(path[:len(path):len(path)], name); {
+		switch child := slices.Concat(path, []string{name}); {
 		case entry[1]&indirect == 0:
 			w.resourceLeaf(root+entry[1], strings.Join(child, "/"))
 		case len(child) < levels:
