@@ -63,7 +63,7 @@ var notNames = wordList{words: "hand default demand startup top the a an first a
 // isLogin reports whether a name is user@host and not a mail address, a version or a symbol.
 func isLogin(name string) bool {
 	user, machine, _ := strings.Cut(name, "@")
-	return all(user, isLower) && isLower(byteAt(machine, 0)) && !strings.ContainsAny(machine, ".@_") && !symbolSuffixes.has(machine)
+	return min(len(user), len(machine)) >= 3 && all(user, isLower) && isLower(byteAt(machine, 0)) && !strings.ContainsAny(machine, ".@_") && !symbolSuffixes.has(machine)
 }
 
 var symbolSuffixes = wordList{words: "plt got gotpcrel latest next master main euro"}

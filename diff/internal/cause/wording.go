@@ -42,7 +42,8 @@ var wordings = [...]wording{
 	{report.FileSet, "", "The builds do not hold the same files", false,
 		"Build in a clean tree and list what to pack, leaving out logs and caches. Pin optional features that configure detects."},
 	{report.Content, "", "Content differs for no reason that bindiff recognises", false,
-		"Check that both builds had the same sources, settings and dependencies, then read the diff to find the step that wrote it."},
+		"Remove any other cause first, since opaque data can follow from it. Then check that both builds had the same sources, " +
+			"settings and dependencies, and read the diff to find the step that wrote it."},
 	{report.Content, UncheckedChecksum, "A checksum differs, and what it covers is not among the inputs", false,
 		"Compare the files that the checksum covers: the cause lies there."},
 	{report.DynamicLinking, "", "Libraries are needed or searched for differently", true,
