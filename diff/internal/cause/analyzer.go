@@ -34,7 +34,7 @@ type Analyzer struct {
 // NewAnalyzer returns an Analyzer for one view.
 func NewAnalyzer(view View) *Analyzer {
 	view.Head = append([]byte(nil), view.Head[:min(len(view.Head), part.HeadSize)]...)
-	return &Analyzer{view: view, rules: rules{known: recorded(view.Builds)}, tally: tally{listing: view.Listing}}
+	return &Analyzer{view: view, rules: rules{known: recorded(view.Builds), head: view.Head}, tally: tally{listing: view.Listing}}
 }
 
 // Context gives the equal row that comes just before the next block of changed rows.

@@ -108,6 +108,11 @@ func TestBlocks(t *testing.T) {
 		t.Errorf("a key above its value: got %q", got)
 	}
 
+	log := View{Head: []byte("This file contains any messages produced by compilers while\nrunning configure")}
+	if got := kinds(observe(log, lines("hostname = one"), lines("hostname = two"))); got != "build-host" {
+		t.Errorf("a host name in a build's log: got %q", got)
+	}
+
 	folded := NewAnalyzer(View{})
 	folded.Context(part.Row{Text: "Import-Package: org.a,org.exa"})
 	folded.Change(lines(" mple.b,org.example.c"), lines(" mple.c,org.example.b"))

@@ -140,7 +140,7 @@ func (c *ByteChange) countsString() bool {
 // believable reports whether there are hits, and none that arbitrary bytes could have caused.
 func believable(e *explanation) bool {
 	for _, h := range e.hits {
-		if h.cause == report.LineEndings || !all(h.left+h.right, isText) && len(h.left) < 8 {
+		if h.cause == report.LineEndings || len(h.left)+len(h.right) < 8 || !all(h.left+h.right, isText) && len(h.left) < 8 {
 			return false
 		}
 	}

@@ -99,7 +99,7 @@ func (r *rules) introducesHost(words []string, lead, rest string, machine bool) 
 		return true
 	case hostKeys.has(last):
 		return buildVerbs.hasAny(lastWords(earlier, 2)) || (built || made || strings.HasSuffix(lead, "# on host ")) && prepositions.hasAny(lastWords(earlier, 1)) || machine ||
-			buildVerbs.hasAny(lowerWords(r.context))
+			buildVerbs.hasAny(lowerWords(r.context)) || last == "hostname" && r.inBuildLog()
 	case last == "by":
 		return pastTense(earlier) || made && (machine || strings.HasPrefix(rest, " on ") && !isDigit(byteAt(rest, 4)) && !startsWithMoment(rest[4:]))
 	case last == "on" || last == "at":
@@ -109,6 +109,12 @@ func (r *rules) introducesHost(words []string, lead, rest string, machine bool) 
 }
 
 var notPlaces = wordList{words: "based depends rely relies turned"}
+
+// inBuildLog reports whether the file's first lines say that it is about a build.
+func (r *rules) inBuildLog() bool {
+	const lead = 300
+	return buildVerbs.hasAny(lowerWords(string(r.head[:min(len(r.head), lead)])))
+}
 
 var prepositions = wordList{words: "by on at as"}
 

@@ -37,6 +37,7 @@ type explanation struct {
 // Whatever no rule covers is unexplained, so no change can hide behind another.
 type rules struct {
 	known    *knowledge // may be nil
+	head     []byte     // the start of the file
 	lastPath hit        // the last build path, which is likely to be the next one too
 	failures int        // texts that were not wholly explained
 	// futile counts the failures, without any hit, of texts that differ only in their digits from
