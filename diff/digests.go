@@ -2,7 +2,7 @@ package diff
 
 import (
 	"crypto"
-	_ "crypto/md5" // packages state MD5 sums, which are checked and not trusted
+	_ "crypto/md5"  // packages state MD5 sums, which are checked and not trusted
 	_ "crypto/sha1" // likewise
 	_ "crypto/sha256"
 	_ "crypto/sha512"

@@ -22,7 +22,8 @@ type frame struct {
 	depth  int   // containers opened around and including this one
 	span   int64 // progress that has not been handed to members
 
-	mixed bool // the sides are in different formats
+	mixed bool   // the sides are in different formats
+	head  []byte // the first bytes of the right side, if its format is also text
 
 	role      part.Role
 	advice    string

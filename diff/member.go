@@ -171,6 +171,9 @@ func (c *comparison) compareBlobs(f *frame, r *result) {
 		r.comment("Files differ")
 		r.leaveUnexamined("Reached max container depth (%d); raise it with %s", c.limits.Depth, limits.Depth)
 	default:
+		if formats[1] != nil && formats[1].Textual {
+			f.head = heads[1]
+		}
 		if formats[0] != nil || formats[1] != nil {
 			c.compareFormats(f, r, formats)
 		}
@@ -291,7 +294,7 @@ func (c *comparison) comparePlain(f *frame, r *result, heads [2][]byte) {
 
 // view returns what the cause rules need to know about one of the frame's parts.
 func (f *frame) view(p *part.Part) cause.View {
-	view := cause.View{Listing: p.Listing, Generator: f.generator, Builds: f.builds}
+	view := cause.View{Listing: p.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
 	view.Role, view.Advice = f.inherited(p)
 	return view
 }
