@@ -27,7 +27,7 @@ func TestStructuredText(t *testing.T) {
 
 func TestXMLNamesItsGenerator(t *testing.T) {
 	const page = `<html><head><meta name="generator" content="Doxygen 1.9.4"/></head><p>2023-11-14 22:13:20</p></html>`
-	r := newBench(t).compare([]byte(page), []byte(strings.Replace(page, "14 22", "15 23", 1)), diff.DefaultOptions())
+	r := newBench(t).compare([]byte(page), []byte(strings.Replace(page, "14 22:13:20", "15 09:47:02", 1)), diff.DefaultOptions())
 	if expect(t, r, "timestamp"); !strings.Contains(r.Findings[0].Fix, "Doxyfile") {
 		t.Errorf("the fix is %q", r.Findings[0].Fix)
 	}
