@@ -69,6 +69,8 @@ type comparison struct {
 	diffs  *store.Scope // holds the hunks for as long as the report is open
 	report report.Report
 
+	largeRecords sync.Mutex // held while tables that fill much of the memory budget are compared
+
 	progress sync.Mutex
 	done     int64
 }

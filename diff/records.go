@@ -16,6 +16,10 @@ import (
 // compareRecords gives r a child for each table with changed records, and a counted line for each
 // with records that only moved. It returns each side's error.
 func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2]error) {
+	if isLarge(pair.first()) {
+		c.pool.Wait(c.largeRecords.Lock)
+		defer c.largeRecords.Unlock()
+	}
 	var sets [2]*part.Records
 	c.pool.Each(2, func(side int) {
 		if p := pair.parts[side]; p != nil {
@@ -34,6 +38,16 @@ func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2
 		noteFolded(r, &tables[i])
 	}
 	return errs
+}
+
+// isLarge reports whether a part may have so many records that two like it would not fit in memory.
+func isLarge(p *part.Part) bool {
+	const large = 16 << 20
+	var size int64
+	for _, e := range p.Reads {
+		size += e.Len
+	}
+	return size >= large
 }
 
 // compareTable returns the node of a table's changed records, which may be empty.

@@ -121,8 +121,8 @@ func findingLines(f report.Finding, margin string) []string {
 	var lines []string
 	places := f.Places[:min(len(f.Places), summaryPlaces)]
 	for i, place := range places {
-		if len(place.Path) > 0 && (i == 0 || !slices.Equal(place.Path, places[i-1].Path)) {
-			lines = append(lines, margin+strings.Join(shortPath(place.Path), " > "))
+		if path := itemPath(place); len(path) > 0 && (i == 0 || !slices.Equal(path, itemPath(places[i-1]))) {
+			lines = append(lines, margin+strings.Join(shortPath(path), " > "))
 		}
 		if text := placeText(place); text != "" {
 			lines = append(lines, margin+"  "+text)
@@ -138,6 +138,14 @@ func findingLines(f report.Finding, margin string) []string {
 		lines = append(lines, margin+"Fix: "+f.Fix)
 	}
 	return lines
+}
+
+// itemPath is a place's path, less the node that an item such as a function has to itself.
+func itemPath(p report.Place) []string {
+	if n := len(p.Path); n > 1 && p.Path[n-1] == p.Item {
+		return p.Path[:n-1]
+	}
+	return p.Path
 }
 
 func morePlaces(f report.Finding, shown int) string {

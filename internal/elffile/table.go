@@ -85,7 +85,7 @@ type table struct {
 
 func (f *File) table(e part.Extent, entrySize int64) table {
 	e.Len -= e.Len % entrySize
-	return table{e, entrySize, f.pages(e)}
+	return table{e, entrySize, newPages(f.Window(e), maxPages/4)} // entries are mostly read in order
 }
 
 // Len is the number of entries.

@@ -146,31 +146,64 @@ type member struct {
 	id    id
 }
 
+// shardSize is about how many records of a side are sorted at a time.
+const shardSize = 1 << 17
+
 // group pairs the free records of each table that are in the same class.
 func (p *pairing) group(how policy, classify classifier) {
 	for i := range p.spans {
-		left, right := p.classes(&p.spans[i], 0, classify), p.classes(&p.spans[i], 1, classify)
-		for len(left) > 0 && len(right) > 0 {
-			class := min(left[0].class, right[0].class)
-			n, m := countClass(left, class), countClass(right, class)
-			if how == inOrder || n == 1 && m == 1 {
-				for k := range min(n, m) {
-					p.join(left[k].id, right[k].id)
-				}
+		in := &p.spans[i]
+		free := [2]int{p.countFree(in, 0), p.countFree(in, 1)}
+		if free[0] == 0 || free[1] == 0 {
+			continue
+		}
+		// A class may depend on the pairs so far, so none is made until all the classes are known.
+		found := make([]ballot, 0, min(free[0], free[1]))
+		var members [2][]member
+		shards := uint64(min(max(free[0], free[1])/shardSize+1, 8))
+		for shard := range shards {
+			for side := range members {
+				members[side] = p.classes(slices.Grow(members[side][:0], free[side]/int(shards)*17/16), in, side, func(in *span, side int, i id) uint64 {
+					if class := classify(in, side, i); class>>1%shards == shard {
+						return class
+					}
+					return 0
+				})
 			}
-			left, right = left[n:], right[m:]
+			found = matchClasses(found, how, members[0], members[1])
+		}
+		p.fresh = slices.Grow(p.fresh, len(found))
+		for _, b := range found {
+			p.join(b.ids())
 		}
 	}
 }
 
-func (p *pairing) classes(in *span, side int, classify classifier) []member {
-	free := 0
+func matchClasses(found []ballot, how policy, left, right []member) []ballot {
+	for len(left) > 0 && len(right) > 0 {
+		class := min(left[0].class, right[0].class)
+		n, m := countClass(left, class), countClass(right, class)
+		if how == inOrder || n == 1 && m == 1 {
+			for k := range min(n, m) {
+				found = append(found, propose(left[k].id, right[k].id))
+			}
+		}
+		left, right = left[n:], right[m:]
+	}
+	return found
+}
+
+func (p *pairing) countFree(in *span, side int) (free int) {
 	for i := in.start[side]; i < in.end[side]; i++ {
 		if p.sides[side].free(i) {
 			free++
 		}
 	}
-	members := make([]member, 0, free)
+	return free
+}
+
+// classes appends the free records that have a class, sorted by it and then by place.
+func (p *pairing) classes(members []member, in *span, side int, classify classifier) []member {
 	for i := in.start[side]; i < in.end[side]; i++ {
 		if !p.sides[side].free(i) {
 			continue

@@ -90,7 +90,7 @@ func (t *Table) span() span {
 func (t *Table) judge() {
 	p, in := t.pairing, t.span()
 	left, right := p.sides[0], p.sides[1]
-	var rising []id // patience sorting: its length is that of the longest run in the same order
+	rising := make([]id, 0, in.end[0]-in.start[0]) // patience sorting: its length is that of the longest run in the same order
 	next := in.start[1]
 	addUpTo := func(end id) {
 		for ; next < end; next++ {

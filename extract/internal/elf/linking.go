@@ -57,7 +57,7 @@ func (f *file) dynamicEntries(dynamic *elffile.Dynamic) (entries []entry) {
 		case d.Tag == elf.DT_NULL:
 		case d.Tag == elf.DT_NEEDED: // their order decides which library supplies a symbol
 			libraries++
-			row.Key += fmt.Sprint(libraries)
+			row.Key += fmt.Sprint(" ", libraries)
 			fallthrough
 		case elftext.DynamicString(d.Tag) != "", !isLayoutTag(d.Tag):
 			entries = append(entries, entry{row: row.Mark(part.Linking, elftext.DynamicValue(f.File, d))})

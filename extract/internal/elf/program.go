@@ -31,7 +31,7 @@ func isSlots(s *section) bool {
 
 // isUnwind matches the sections that are shown with the functions that they describe.
 func (f *file) isUnwind(s *section) bool {
-	return s.Name == framesName || s.Name == frameIndexName || s.Name == goTableName || s.Name == ".data.rel.ro"+goTableName ||
+	return s.Name == framesName || s.Name == frameIndexName || s.Name == goTableName || s.Name == ".data.rel.ro"+goTableName || s.Name == goModuleName ||
 		strings.HasPrefix(s.Name, ".gcc_except_table") || f.Machine == elf.EM_ARM && s.Type == sectionARMIndex
 }
 
@@ -44,7 +44,7 @@ type program struct {
 	unwind    []*section
 	relocs    []bool // by section: it holds relocations that no other part has taken
 
-	tables  []*elffile.Symbols // that the ids of names count through
+	tables  []*elffile.Symbols // whose strings the ids of names count through
 	goNames []string           // the ids after those
 }
 
@@ -162,17 +162,17 @@ func (p *program) addSymbols() {
 		static = p.debug().StaticSymbols()
 	}
 	p.tables = slices.DeleteFunc([]*elffile.Symbols{p.DynamicSymbols(), static}, func(t *elffile.Symbols) bool { return t == nil })
-	p.Symbols = make([]machine.Symbol, 0, p.firstID(nil))
 	for _, table := range p.tables {
+		p.Symbols = slices.Grow(p.Symbols, table.Len())
 		first := p.firstID(table)
 		for i := 1; i < table.Len(); i++ {
 			s := table.At(i)
-			symbol := machine.Symbol{Addr: p.address(s), Size: uint32(min(s.Size, 1<<31)), Name: first + uint32(i)}
+			symbol := machine.Symbol{Addr: p.address(s), Size: uint32(min(s.Size, 1<<31)), Name: first + s.NameOff}
 			if s.Bind() == elf.STB_LOCAL {
 				symbol.Rank = 1
 			}
 			switch typ := s.Type(); {
-			case s.Section == 0 || s.NameOff == 0:
+			case s.Section == 0 || s.NameOff == 0 || !table.Names.Has(uint64(s.NameOff)):
 			case typ == elf.STT_FUNC || typ == elftext.TypeIndirect:
 				p.addFunction(symbol)
 			case (typ == elf.STT_OBJECT || typ == elf.STT_TLS && p.Type == elf.ET_REL) && s.Size > 0 && !isLabel(table.Name(s)),
@@ -198,14 +198,14 @@ func (p *program) address(s elffile.Symbol) uint64 {
 	return s.Value
 }
 
-// firstID is the id of the name of a table's null symbol. For any other table it is the first free id.
+// firstID is the id of the name at offset 0 of a table's strings. For nil it is the first free id.
 func (p *program) firstID(table *elffile.Symbols) uint32 {
 	id := uint32(1)
 	for _, t := range p.tables {
 		if table != nil && t.Extent == table.Extent && t.Dynamic == table.Dynamic {
 			break
 		}
-		id += uint32(t.Len())
+		id += uint32(t.Names.Extent.Len)
 	}
 	return id
 }
@@ -214,22 +214,25 @@ func (p *program) firstID(table *elffile.Symbols) uint32 {
 func (p *program) name(id uint32) string {
 	i := int(id - 1)
 	for _, table := range p.tables {
-		if i < table.Len() {
-			name := table.Name(table.At(i))
+		if table.Names.Has(uint64(i)) {
+			name := table.Names.String(uint64(i))
 			if at := strings.LastIndexByte(name, '@'); at > 0 && !p.CountedStrings {
 				return strings.TrimSuffix(name[:at], "@")
 			}
 			return name
 		}
-		i -= table.Len()
+		i -= int(table.Names.Extent.Len)
 	}
-	if i < len(p.goNames) {
+	if i >= 0 && i < len(p.goNames) {
 		return p.goNames[i]
 	}
 	return ""
 }
 
-const goTableName = ".gopclntab"
+const (
+	goTableName  = ".gopclntab"
+	goModuleName = ".go.module" // the places and sizes of the runtime's tables
+)
 
 // addGoFunctions adds the functions of Go's own table, and returns the source files that it lists.
 func (p *program) addGoFunctions() part.Table {

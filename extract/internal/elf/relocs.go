@@ -127,7 +127,7 @@ func (p *program) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, 
 	} else if s := symbols.At(int(r.Symbol)); s.Section != 0 && s.Bind() == elf.STB_LOCAL && (p.Type == elf.ET_REL || s.Type() != elf.STT_TLS) {
 		fixup.Target += p.address(s)
 	} else {
-		fixup.Import = p.firstID(symbols) + r.Symbol
+		fixup.Import = p.firstID(symbols) + s.NameOff
 	}
 	return fixup
 }

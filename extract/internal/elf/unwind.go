@@ -54,7 +54,7 @@ func (p *program) readUnwind() *unwindData {
 	u := &unwindData{program: p, contents: map[*section][]byte{}}
 	p.unwind = slices.Clone(p.unwind)
 	for _, s := range p.unwind {
-		if strings.HasSuffix(s.Name, goTableName) {
+		if strings.HasSuffix(s.Name, goTableName) || s.Name == goModuleName {
 			continue
 		}
 		u.contents[s], _ = part.Read(p.Blob, s.Extent.Off, s.Extent.Len)
@@ -268,7 +268,7 @@ func (u *unwindData) table(layout *machine.Layout) part.Table {
 				}
 			}
 			for _, ref := range refs {
-				rows = append(rows, part.Row{Text: "  -> " + name(ref)})
+				rows = append(rows, part.Row{Text: "  pointer to " + name(ref)})
 			}
 			return part.RowsOf(rows...)
 		},

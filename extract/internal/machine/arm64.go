@@ -105,8 +105,8 @@ func (s *scan) arm64Use(p *path, word, scale uint32) int32 {
 	}
 	page := s.flow.pages[adrp]
 	target := page + uint64(word>>10&0xfff)<<scale
-	if first := &s.sites[adrp]; first.field == first.start {
-		first.target, first.field = target, first.start+1 // the page stands for its first use
+	if first := &s.sites[adrp]; !first.completed {
+		first.target, first.completed = target, true // the page stands for its first use
 	}
 	return s.arm64Site(operand, p.at, word, 0xfff<<10, target)
 }

@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
+
+	"bindiff/internal/part"
 )
 
 const (
@@ -16,23 +18,27 @@ const (
 	longData = 1 << 10
 )
 
-// dataLines shows data as pointers, strings, runs of zeros and hex, without offsets.
-func (s *scan) dataLines(data []byte, target func(*site) string) []string {
-	var lines []string
+// dataRows shows data as pointers, strings, runs of zeros and hex, without offsets.
+func (s *scan) dataRows(data []byte, target func(*site) string) []part.Row {
+	var rows []part.Row
 	at := 0
 	for i := range s.sites {
 		site := &s.sites[i]
 		if start := min(int(site.start), len(s.data)); start > at {
-			lines = plainLines(lines, s.data[at:start])
+			rows = plainRows(rows, s.data[at:start])
 		}
-		lines = append(lines, "  -> "+target(site)+s.layout.fixupNote(site))
+		rows = append(rows, part.Row{Text: "  pointer to " + target(site) + s.layout.fixupNote(site)})
 		at = max(at, int(site.end))
 	}
 	if at < len(data) {
-		lines = plainLines(lines, data[at:])
+		rows = plainRows(rows, data[at:])
+	} else if len(rows) == 0 && len(s.data) > 0 {
+		rows = append(rows, part.Row{}.Mark(part.Content, "  zeros"))
 	}
-	return lines
+	return rows
 }
+
+func zeroRow(n int) part.Row { return part.Row{}.Mark(part.Content, fmt.Sprintf("  %d zero bytes", n)) }
 
 // fixupNote names the type of a site's fixup.
 func (l *Layout) fixupNote(s *site) string {
@@ -45,17 +51,17 @@ func (l *Layout) fixupNote(s *site) string {
 	return ""
 }
 
-func plainLines(lines []string, data []byte) []string {
+func plainRows(rows []part.Row, data []byte) []part.Row {
 	long := len(data) >= longData
 	for len(data) > 0 {
 		if zeros := len(data) - len(bytes.TrimLeft(data, "\x00")); zeros >= 2*hexRow {
 			zeros = pick(zeros == len(data), zeros, zeros&^(hexRow-1))
-			lines, data = append(lines, fmt.Sprintf("  %d zero bytes", zeros)), data[zeros:]
+			rows, data = append(rows, zeroRow(zeros)), data[zeros:]
 			continue
 		}
 		if n := textLength(data); n >= leastText && isString(data, leastText) {
 			for line := range strings.SplitSeq(string(data[:n]), "\n") {
-				lines = append(lines, `  "`+line+`"`)
+				rows = append(rows, part.Row{Text: `  "` + line + `"`})
 			}
 			data = data[min(n+1, len(data)):]
 			continue
@@ -65,9 +71,9 @@ func plainLines(lines []string, data []byte) []string {
 		for at := 0; at < n; at += 4 {
 			line = hex.AppendEncode(append(line, ' '), data[at:min(at+4, n)])
 		}
-		lines, data = append(lines, string(line)), data[n:]
+		rows, data = append(rows, part.Row{}.Mark(part.Content, string(line))), data[n:]
 	}
-	return lines
+	return rows
 }
 
 // hexLength is how many bytes the next row of hex takes.

@@ -72,7 +72,7 @@ func (p Program) Layout(each func(n int, task func(i int))) *Layout {
 	if l.Sparse {
 		l.markReached(s)
 	}
-	l.pieces = make([]piece, 0, len(l.Symbols))
+	l.pieces = make([]piece, 0, len(l.Symbols)+len(l.Symbols)/32+len(l.Sections))
 	for i := range l.Sections {
 		if section := &l.Sections[i]; section.isCode() {
 			s.cutCode(section)
@@ -83,6 +83,13 @@ func (p Program) Layout(each func(n int, task func(i int))) *Layout {
 	l.cutAllData(s, uses)
 	l.Symbols, l.Targets = nil, nil
 	slices.SortStableFunc(l.pieces, func(a, b piece) int { return cmp.Compare(a.addr, b.addr) })
+	var counts [tableCount]int
+	for i := range l.pieces {
+		counts[l.pieces[i].table]++
+	}
+	for t, n := range counts {
+		l.tables[t] = make([]int32, 0, n)
+	}
 	for i := range l.pieces {
 		pc := &l.pieces[i]
 		pc.index = int32(len(l.tables[pc.table]))
@@ -148,7 +155,8 @@ func (l *Layout) Section(addr uint64) *Section {
 
 func (l *Layout) mayBeAddress(v uint64) bool {
 	n := len(l.Sections)
-	return v >= lowestAddress && n > 0 && v >= l.Sections[0].Addr && v < l.Sections[n-1].end() && l.Section(v) != nil
+	return v >= lowestAddress && n > 0 && v >= l.Sections[0].Addr && v <= l.Sections[n-1].end() &&
+		(l.Section(v) != nil || l.Section(v-1) != nil)
 }
 
 func (l *Layout) symbolsIn(s *Section) []Symbol {

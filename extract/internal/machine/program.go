@@ -105,6 +105,7 @@ type site struct {
 	start, end uint32 // of the instruction or pointer, in its piece
 	field      uint32 // where the reference itself is stored
 	kind       siteKind
+	completed  bool   // an ADRP whose use has been seen
 	fixup      *Fixup // that it comes from, or nil
 }
 

@@ -282,7 +282,8 @@ func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
 	case texts:
 		lines = strings.Split(strings.TrimSuffix(string(s.content(pc)), "\n"), "\n")
 	default:
-		lines = append([]string{l.heading(pc, name)}, s.dataLines(s.content(pc), target)...)
+		heading := part.Row{}.Mark(pick(pc.name == 0, part.Derived, part.Plain), l.heading(pc, name))
+		return append([]part.Row{heading}, s.dataRows(s.content(pc), target)...)
 	}
 	rows := make([]part.Row, len(lines))
 	for i, line := range lines {
