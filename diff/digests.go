@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"sync"
 
-	"bindiff/diff/report"
 	"bindiff/internal/part"
 )
 
@@ -34,13 +33,19 @@ func sha256Of(blob part.Blob) string {
 	return sum
 }
 
+// largestHashedInput keeps the hash from reading all the holes of a disk image, which nothing else does.
+const largestHashedInput = 4 << 30
+
 // describeInputs takes the size and hash of the arguments while compare runs.
 func (c *comparison) describeInputs(f *frame, compare func()) {
 	c.pool.Each(3, func(task int) {
 		if task == 0 {
 			compare()
 		} else if s := f.sides[task-1]; kindOf(s) == fileKind {
-			c.report.Inputs[s.index] = report.Input{Size: s.blob.Size(), SHA256: sha256Of(s.blob)}
+			input := &c.report.Inputs[s.index]
+			if input.Size = s.blob.Size(); input.Size <= largestHashedInput {
+				input.SHA256 = sha256Of(s.blob)
+			}
 		}
 	})
 }

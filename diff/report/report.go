@@ -48,7 +48,8 @@ func (r *Report) Close() error {
 	return r.Storage.Close()
 }
 
-// An Input is one of the two things compared. A directory has no size or hash.
+// An Input is one of the two things compared. A directory has no size or hash, and a file over
+// 4 GiB has no hash.
 type Input struct {
 	Size   int64  `json:"size"`
 	SHA256 string `json:"sha256,omitempty"`

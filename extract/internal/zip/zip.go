@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"crypto"
 	"fmt"
+	"io"
+	"math"
 	"path"
 	"strings"
 
@@ -53,6 +55,9 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	a := &archive{blob: blob, dir: dir}
 	err = a.readEntries(env.Limits())
 	a.locateEntries()
+	if err := a.checkExpansion(env); err != nil {
+		return nil, err
+	}
 
 	list := listing.View(len(a.entries), a.listed, advice)
 	list.Command = "zipinfo {}"
@@ -77,6 +82,23 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		opened.Digests = []crypto.Hash{crypto.SHA256}
 	}
 	return opened, err
+}
+
+// checkExpansion refuses at once, not member by member, an archive of next to nothing but runs that
+// declares more than it may decode.
+func (a *archive) checkExpansion(d part.Decoder) error {
+	const ordinaryRatio = 100
+	var total int64
+	for i := range a.entries {
+		if e := &a.entries[i]; e.state == located {
+			total += min(e.size, math.MaxInt64-total)
+		}
+	}
+	if len(a.entries) < 2 || total/ordinaryRatio < a.blob.Size() {
+		return nil
+	}
+	_, err := d.Decode(total, func(io.Writer) error { return nil })
+	return err
 }
 
 func (a *archive) notes() []string {
