@@ -95,7 +95,7 @@ var wordings = [...]wording{
 	{report.FileMode, "", "Permissions differ for %s", true,
 		"Set umask 022 for the build, or store fixed permissions: tar --mode=u=rwX,go=rX."},
 	{report.FileAttributes, "", "Link counts, inodes or attributes differ for %s", false,
-		"Leave them out when packing: cpio --reproducible, tar --no-xattrs --no-acls --no-selinux, zip -X."},
+		"Pack a fresh copy of the files, and leave out the rest: cpio --reproducible, tar --no-xattrs --no-acls --no-selinux, zip -X."},
 	{report.LineEndings, "", "Line endings differ", true,
 		"Check out with git -c core.autocrlf=false, or put '* text=auto eol=lf' in .gitattributes. Have generators write LF."},
 	{report.Compression, "", "Equal content was compressed or packed differently", false,

@@ -4,6 +4,9 @@ import (
 	"debug/gosym"
 	"maps"
 	"slices"
+	"strings"
+
+	"bindiff/internal/part"
 )
 
 // A GoFunction is an entry of the table of functions that even a stripped Go program has.
@@ -44,4 +47,18 @@ func isPlausibleGoTable(data []byte) bool {
 		}
 	}
 	return true
+}
+
+// markGoModule marks the numbers in runtime.moduledata, which starts with a pointer to the pclntab.
+// They are the lengths and ends of Go's own tables, and grow with any name or path in them.
+func markGoModule(rows []part.Row) {
+	const moduleRows = 40 // up to the end of the pclntab, in Go 1.26
+	start := slices.IndexFunc(rows, func(row part.Row) bool {
+		return strings.HasPrefix(row.Text, "  -> ") && strings.Contains(row.Text, "gopclntab+0x0")
+	})
+	for i := start; start >= 0 && i < min(len(rows), start+moduleRows); i++ {
+		if strings.Trim(rows[i].Text, " 0123456789abcdef") == "" {
+			rows[i] = part.Row{}.Mark(part.Derived, rows[i].Text)
+		}
+	}
 }

@@ -289,6 +289,9 @@ func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
 	for i, line := range lines {
 		rows[i].Text = line
 	}
+	if pc.table != functions && pc.table != texts {
+		markGoModule(rows)
+	}
 	return rows
 }
 
