@@ -172,6 +172,12 @@ func TestDirectories(t *testing.T) {
 		{"name that is not UTF-8", `echo 1 >a/$'\xff\n'; echo 2 >b/$'\xff\n'`, "content", []string{`a/\xff\n`}},
 		{"mode", "touch a/f b/f; chmod 644 a/f; chmod 4711 b/f", "file-mode", []string{"+Access: (4711/-rws--x--x)"}},
 		{"one side only", "mkdir a/sub; touch a/sub/f b/g", "file-set", []string{"-sub\n+g\n"}},
+		{
+			"debug files pair by content", `put() { mkdir -p $1/.build-id/$2; seq $3 $(($3 + 500)) >$1/.build-id/$2/$2$(printf %036d 0).debug; }
+put a 11 1000; put a 22 5000; put b 44 1001; put b 33 5001`,
+			"content",
+			[]string{"b/.build-id/44/44", "-1000\n 1001\n"},
+		},
 		{"holes", "truncate -s 32G a/disk b/disk; echo 1 >>a/disk; echo 2 >>b/disk", "content", []string{"+800000000: 320a"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {

@@ -261,9 +261,26 @@ func (m *matcher) pairFamily(places [2][]int, textOnly, forced bool) {
 func (m *matcher) sketch(side int, i int32, textOnly bool) similar.Sketch {
 	var sketch similar.Sketch
 	m.c.peek(m.f, side, m.part(side, i), func(blob part.Blob, env part.Env) {
+		if _, isDirectory := blob.(part.Opener); isDirectory && textOnly {
+			blob = firstFile(blob, env)
+			defer part.Release(blob)
+		}
 		sketch, _ = similar.Of(extract.Decompress(blob, env), textOnly)
 	})
 	return sketch
+}
+
+// firstFile is what stands for a directory whose name is derived from its content.
+func firstFile(directory part.Blob, env part.Env) part.Blob {
+	opened := extract.Unpack(directory, env)
+	for i := 0; opened != nil && i < opened.Len(); i++ {
+		if p := opened.At(i); p.File {
+			if blob, err := p.Member(env); err == nil {
+				return blob
+			}
+		}
+	}
+	return directory
 }
 
 // peek lends use the content of one of a frame's members, outside of any comparison of it.
