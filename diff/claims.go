@@ -133,6 +133,11 @@ func (s *fileSearch) leads(opened *part.Opened, prefix string, deep bool) (membe
 		if p.Member != nil && (deep || p.File && s.wanted[prefix+p.Key] != nil || p.External && s.folders[prefix+p.Key]) {
 			members = append(members, p)
 		}
+		for _, p.Key = range p.Aliases {
+			if !deep && s.wanted[prefix+p.Key] != nil {
+				members = append(members, p)
+			}
+		}
 	}
 	return members
 }

@@ -102,7 +102,9 @@ func (container *frame) recordDigests(f *frame, pair *pairing, compare func()) {
 		side, hash := task%2, hashes[task/2]
 		if member := pair.parts[side]; member != nil {
 			sum, _ := digest(f.sides[side].blob, hash) // a file that cannot be read matches no claim
-			l.add(fileDigest{member.Key, hash}, side, sum)
+			for _, name := range append([]string{member.Key}, member.Aliases...) {
+				l.add(fileDigest{name, hash}, side, sum)
+			}
 		}
 	})
 }

@@ -104,6 +104,8 @@ type Part struct {
 	// File marks a Member that a listing names. It can be excluded or renamed, and where it exists
 	// on one side only, the listing alone shows it. Any other part is compared with nothing then.
 	File bool
+	// Aliases are the keys of a File's other names, its hard links. A Claim may name any of them.
+	Aliases []string
 	// Family groups files whose names are derived from their content. Leftover files of one family
 	// are paired with the most similar one, however little that is.
 	Family string

@@ -39,8 +39,26 @@ var Deb = part.Format{
 			Time: "Export SOURCE_DATE_EPOCH when dpkg-deb runs; dpkg-buildpackage sets it from debian/changelog.",
 		})
 		opened.Digests = []crypto.Hash{crypto.MD5}
+		opened.Parts[0].Rows = markCompressors(opened.Parts[0].Rows)
 		return opened, err
 	},
+}
+
+// markCompressors marks the suffix of data.tar.xz and control.tar.xz, which says how the package
+// was compressed and not which files it has.
+func markCompressors(list part.Rows) part.Rows {
+	return func(yield func(part.Row, error) bool) {
+		for row, err := range list {
+			if _, suffix, found := strings.Cut(row.Key, ".tar"); found && strings.HasSuffix(row.Text, ".tar"+suffix) {
+				row.Text = strings.TrimSuffix(row.Text, suffix)
+				row.Fields[len(row.Fields)-1].End = len(row.Text)
+				row = row.Mark(part.Encoding, suffix).Advise("Give dpkg-deb the same -Z in every build.")
+			}
+			if !yield(row, err) {
+				return
+			}
+		}
+	}
 }
 
 const deterministic = "Run ar and ranlib in deterministic mode: ar D, ranlib -D (ZERO_AR_DATE=1 on macOS)."

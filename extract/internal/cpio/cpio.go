@@ -42,7 +42,9 @@ type archive struct {
 	limits    limits.Limits
 	members   []place
 	files     []file
-	rest      part.Extent // a compressed segment and all that follows it
+	links     listing.HardLinks
+	empty     map[[3]int64][]string // by device and inode, the hard links that wait for their data
+	rest      part.Extent           // a compressed segment and all that follows it
 	headers   listing.Extents
 	spellings listing.Spellings
 	inodes    numbering
@@ -67,7 +69,11 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	list := listing.Streamed(len(a.members), a.entries, advice)
 	list.Shows = a.headers
 	opened := &part.Opened{Archive: true, Parts: []part.Part{list, a.spellings.View("cpio headers")}, More: len(a.files)}
-	opened.MoreAt = func(i int) part.Part { return listing.StoredFile(a.files[i].name, blob, a.files[i].data) }
+	opened.MoreAt = func(i int) part.Part {
+		file := listing.StoredFile(a.files[i].name, blob, a.files[i].data)
+		a.links.Name(&file)
+		return file
+	}
 	if a.rest.Len > 0 {
 		segment := listing.StoredFile("compressed segment", blob, a.rest)
 		segment.File = false
@@ -98,7 +104,7 @@ func (a *archive) scan() error {
 
 // scanArchive reads the members from start to the trailer, and returns the offset past that.
 func (a *archive) scanArchive(start int64) (off int64, err error) {
-	a.inodes = numbering{}
+	a.inodes, a.empty = numbering{}, map[[3]int64][]string{}
 	for off = start; off < a.Blob.Size(); {
 		if err := limits.Check(limits.Members, "members", int64(len(a.members))+1, a.limits.Members); err != nil {
 			return off, err
@@ -131,6 +137,8 @@ func (a *archive) add(m *member) (next int64, err error) {
 	case m.name == trailerName:
 	case m.link != "":
 		a.headers.Add(data.Off, data.End())
+	case m.fileType() == listing.Regular && m.links > 1:
+		a.addHardLink(m, data)
 	case m.fileType() == listing.Regular || data.Len > 0:
 		a.files = append(a.files, file{m.name, data})
 	}
@@ -140,6 +148,20 @@ func (a *archive) add(m *member) (next int64, err error) {
 	next = min(data.Off+m.variant.aligned(data.Len), a.Blob.Size())
 	a.addPadding(data.End(), next)
 	return next, a.describe(m)
+}
+
+// addHardLink gathers the names of a file. The newc variant stores its data with only the last.
+func (a *archive) addHardLink(m *member, data part.Extent) {
+	inode := [3]int64{m.homeMajor, m.homeMinor, m.inode}
+	if data.Len == 0 {
+		a.empty[inode] = append(a.empty[inode], m.name)
+		return
+	}
+	for _, name := range a.empty[inode] {
+		a.links.Add(name, m.name)
+	}
+	delete(a.empty, inode)
+	a.files = append(a.files, file{m.name, data})
 }
 
 // addPadding accounts for zeros. Other padding is left to be shown as hex.

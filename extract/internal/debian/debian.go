@@ -84,7 +84,7 @@ func absentNote(names []string) string {
 
 // openControl shows a binary package's control file whole, since its fields are few and short.
 func openControl(blob part.Blob, _ part.Env) (*part.Opened, error) {
-	return &part.Opened{Parts: []part.Part{sums.View("fields", blob, controlRow)}}, nil
+	return &part.Opened{Parts: []part.Part{sums.View("", blob, controlRow)}}, nil
 }
 
 func controlRow(line string) part.Row {

@@ -21,7 +21,7 @@ var PackageInfo = part.Format{
 	},
 	Open: func(blob part.Blob, _ part.Env) (*part.Opened, error) {
 		head, err := part.Read(blob, 0, min(blob.Size(), 16))
-		view := sums.View("fields", blob, infoRow)
+		view := sums.View("", blob, infoRow)
 		if isBuildInfo(head) {
 			view.Role = part.BuildRecord
 		}
@@ -62,7 +62,7 @@ var GemChecksums = part.Format{
 		return bytes.HasPrefix(head, []byte("---\nSHA")) && bytes.Contains(head, []byte("\n  metadata.gz: "))
 	},
 	Open: func(blob part.Blob, _ part.Env) (*part.Opened, error) {
-		return &part.Opened{Parts: []part.Part{sums.View("checksums", blob, gemRow)}}, nil
+		return &part.Opened{Parts: []part.Part{sums.View("", blob, gemRow)}}, nil
 	},
 }
 

@@ -16,7 +16,7 @@ var MTree = part.Format{
 	Textual: true,
 	Sniff:   func(head []byte, _ part.Blob) bool { return bytes.HasPrefix(head, []byte("#mtree")) },
 	Open: func(blob part.Blob, _ part.Env) (*part.Opened, error) {
-		view := sums.View("entries", blob, mtreeRow)
+		view := sums.View("", blob, mtreeRow)
 		view.Listing = true
 		return &part.Opened{Parts: []part.Part{view}}, nil
 	},

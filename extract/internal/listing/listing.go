@@ -17,6 +17,7 @@ type Entry struct {
 	Name         string // as stored
 	Mode         Mode
 	HardLink     bool  // Link is another name of the same file
+	Grouped      bool  // Extra names its group of hard links, so which one holds the data follows from their order
 	Links        int64 // the link count, or 0 if the format has none
 	UID, GID     int64
 	User, Group  string // shown beside the numbers if not empty
@@ -77,6 +78,9 @@ func StoredFile(name string, blob part.Blob, at part.Extent) part.Part {
 
 // Key is the Part.Key of a stored name: the path without a leading "./" or "/" or a trailing "/".
 func Key(name string) string {
+	if name == "/" {
+		return name
+	}
 	name = strings.Trim(name, "/")
 	for strings.HasPrefix(name, "./") {
 		name = strings.TrimLeft(name[2:], "/")
@@ -102,7 +106,11 @@ func (e *Entry) Row(advice *Advice) part.Row {
 	} else {
 		text = append(text, e.Mode.letter())
 	}
-	field(0, part.Content, "")
+	if e.Grouped {
+		field(0, part.Derived, "")
+	} else {
+		field(0, part.Content, "")
+	}
 	text = e.Mode.appendPermissions(text)
 	field(1, part.Mode, advice.Mode)
 
@@ -140,15 +148,17 @@ func (e *Entry) Row(advice *Advice) part.Row {
 	}
 
 	if e.Link != "" {
+		start = len(text)
 		if e.HardLink {
 			text = append(text, " link to "...)
 		} else {
 			text = append(text, " -> "...)
 		}
-		start = len(text)
 		text = append(text, e.Link...)
-		if Family(e.Link) != "" {
-			field(start, part.BuildID, "")
+		if e.Grouped && e.HardLink {
+			field(start, part.Derived, "")
+		} else if Family(e.Link) != "" {
+			field(len(text)-len(e.Link), part.BuildID, "")
 		}
 	}
 	for _, extra := range e.Extra {

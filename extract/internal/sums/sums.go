@@ -21,7 +21,7 @@ var Format = part.Format{
 		// These hashes have the lengths of SHA-2's, and only the list's name tells them apart.
 		name := strings.ToLower(env.Name())
 		known := !strings.Contains(name, "b2sum") && !strings.Contains(name, "b3sum") && !strings.Contains(name, "blake")
-		return &part.Opened{Parts: []part.Part{View("checksums", blob, func(line string) part.Row { return row(line, known) })}}, nil
+		return &part.Opened{Parts: []part.Part{View("", blob, func(line string) part.Row { return row(line, known) })}}, nil
 	},
 }
 

@@ -18,11 +18,11 @@ func TestRealTools(t *testing.T) {
 	} {
 		list := parttest.Shell(t, dir, command)
 		d := parttest.Open(t, Format, list, parttest.NewEnv(t, "SUMS"))
-		if d.Bodies["checksums"] != string(list) {
-			t.Errorf("%s: the rows are not the text:\n%s", command, d.Bodies["checksums"])
+		if d.Bodies[""] != string(list) {
+			t.Errorf("%s: the rows are not the text:\n%s", command, d.Bodies[""])
 		}
 		for i, name := range []string{"a (b) = c", `d\e`} {
-			row := d.Rows["checksums"][i]
+			row := d.Rows[""][i]
 			field := row.Fields[0]
 			if claim := field.Claim; row.Key != name || claim.File != name || claim.Hash != hash || claim.Hex != row.Text[field.Start:field.End] {
 				t.Errorf("%s: %+v claims %+v", command, row, claim)
@@ -33,7 +33,7 @@ func TestRealTools(t *testing.T) {
 
 func TestOtherHashClaimsNothing(t *testing.T) {
 	d := parttest.Open(t, Format, []byte(strings.Repeat("ab", 64)+"  file"), parttest.NewEnv(t, "B2SUMS"))
-	if rows := d.Rows["checksums"]; rows[0].Fields[0].Claim != nil || len(rows) != 2 {
+	if rows := d.Rows[""]; rows[0].Fields[0].Claim != nil || len(rows) != 2 {
 		t.Errorf("%+v", rows)
 	}
 }

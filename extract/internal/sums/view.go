@@ -10,8 +10,8 @@ import (
 	"bindiff/internal/part"
 )
 
-// View shows all of a text, a row for each line. mark makes the row from a line without its ending
-// or a byte order mark, which View then puts back.
+// View shows all of a text, a row for each line. mark makes the row from a line
+// without its ending or a byte order mark, which View then puts back.
 func View(key string, blob part.Blob, mark func(line string) part.Row) part.Part {
 	rows := func(yield func(part.Row, error) bool) {
 		r := part.NewReader(blob)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"bindiff/extract/internal/listing"
+	"bindiff/extract/internal/sums"
 	"bindiff/internal/part"
 )
 
@@ -80,6 +81,8 @@ func (s *speller) records(x *extension) {
 	for _, r := range x.records {
 		size += recordSize(r)
 		switch {
+		case x.header.kind() == kindGlobal && r.key == "comment" && sums.HashOf(r.value) != 0:
+			s.Add(part.Property("global comment, where git archive puts the commit", part.Plain, r.value))
 		case x.header.kind() == kindGlobal:
 			s.Add(part.Property("global "+r.key, part.Plain, strconv.Quote(r.value)))
 		case strings.HasPrefix(r.key, sparsePrefix):

@@ -40,6 +40,7 @@ type archive struct {
 	limits  limits.Limits
 	starts  []int64 // of every member's first header
 	files   []file
+	links   listing.HardLinks
 	headers listing.Extents // with the zeros around them
 	speller speller
 }
@@ -109,6 +110,9 @@ func (a *archive) add(r *reader, m *member, off int64) (next int64, err error) {
 	a.headers.Add(off, m.data.Off)
 	a.speller.describe(m)
 	data := part.Clip(m.data, a.blob.Size())
+	if m.HardLink {
+		a.links.Add(m.Name, m.Link)
+	}
 	if m.Mode.Type() == listing.Regular {
 		f := file{name: m.Name, data: data}
 		if m.sparse != nil {
@@ -133,6 +137,7 @@ func (a *archive) entries() func(i int) (listing.Entry, error) {
 	var m member
 	return func(i int) (listing.Entry, error) {
 		err := r.read(&m, a.starts[i])
+		a.links.Mark(&m.Entry)
 		return m.Entry, err
 	}
 }
@@ -140,6 +145,7 @@ func (a *archive) entries() func(i int) (listing.Entry, error) {
 func (a *archive) file(i int) part.Part {
 	f := a.files[i]
 	p := listing.StoredFile(f.name, a.blob, f.data)
+	a.links.Name(&p)
 	if start := f.sparse - 1; start >= 0 {
 		p.Reads = part.Span(start, f.data.End()-start)
 		p.Member = func(part.Decoder) (part.Blob, error) {

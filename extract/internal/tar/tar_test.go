@@ -60,7 +60,7 @@ func TestDialects(t *testing.T) {
 		}
 		for _, want := range []string{
 			"-rw-r--r--   0 me           (7) us           (8)        4 2023-11-14 22:13:20.000000 a",
-			" b link to a", " c -> a", "prw-r--r--", "drwxr-xr-x", " " + long,
+			" b link to a", "[same as=a]", " c -> a", "prw-r--r--", "drwxr-xr-x", " " + long,
 		} {
 			if !strings.Contains(d.Bodies["file list"], want) {
 				t.Errorf("%s: no %q in\n%s", format, want, d.Bodies["file list"])
