@@ -7,7 +7,7 @@ import (
 )
 
 // An xzCRC64Hash is the standard library's CRC-64, with long writes folded first where the
-// processor can do that. The table alone takes a sixth of the time of decoding a large library.
+// processor can do that.
 type xzCRC64Hash struct{ crc uint64 }
 
 var _ hash.Hash = (*xzCRC64Hash)(nil)
