@@ -22,6 +22,8 @@ type config struct {
 	demangle, noDefaultLimits           bool
 	fuzzyThreshold                      int
 
+	batch, dashboard, previous, notes string
+
 	progress, debug bool
 	statusFD        int
 	profile         string
@@ -113,6 +115,10 @@ func (c *config) modeFlags(f *pflag.FlagSet) {
 	f.StringVar(&c.view, "show", "", "Print one `VIEW` of a file, or compare that view of two: readelf, nm, objdump, strings, hex:SECTION or tree.")
 	f.BoolVarP(&c.demangle, "demangle", "C", false, "Demangle the names in the readelf, nm and objdump views.")
 	f.StringVar(&c.loadExisting, "load-existing-diff", "", "Render the JSON report in `FILE`, ours or diffoscope's, instead of comparing.")
+	f.StringVar(&c.batch, "batch", "", "Compare the pairs in `FILE` (name, A and B, separated by tabs) into a dashboard in --html-dir.")
+	f.StringVar(&c.dashboard, "dashboard", "", "Build a dashboard in `DIR` from the JSON reports, or folders of them, that are the arguments.")
+	f.StringVar(&c.previous, "previous", "", "Show on the dashboard what regressed and what was fixed since the index.json in `FILE`.")
+	f.StringVar(&c.notes, "notes", "", "Add each package's group, maintainer, remark and bug to the dashboard, from the CSV or TSV in `FILE`.")
 }
 
 func (c *config) displayLimitFlags(f *pflag.FlagSet) {

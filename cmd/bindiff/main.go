@@ -45,6 +45,12 @@ func run(ctx context.Context, args []string) (int, error) {
 		return exitSame, err
 	}
 	switch {
+	case c.batch != "":
+		return c.runBatch(ctx)
+	case c.dashboard != "":
+		return c.runDashboard()
+	case c.previous != "" || c.notes != "":
+		return exitTrouble, usagef("--previous and --notes go with --batch or --dashboard")
 	case c.loadExisting != "":
 		return c.renderSaved()
 	case c.view != "" && len(c.paths) == 1:
