@@ -9,7 +9,6 @@ import (
 
 	"bindiff/diff/internal/cause"
 	"bindiff/diff/report"
-	"bindiff/extract"
 	"bindiff/internal/glob"
 	"bindiff/internal/part"
 	"bindiff/internal/pool"
@@ -23,10 +22,12 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	pairs := c.dropEqual(f, matching.pairs)
 	results := make([][]*result, len(pairs))
 	spans := divide(f, pairs)
+	count := newCensus(f, matching.pairs)
 	c.pool.Each(len(pairs), func(i int) {
 		if f.decided == nil || !f.decided.Load() {
 			pair := f.pairing(pairs[i], spans[i], matching.renamed)
 			results[i] = c.comparePart(f, pair, r)
+			count.add(pair, results[i])
 		}
 	})
 	for _, found := range results {
@@ -35,8 +36,8 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	if kindOf(f.sides[0]) == fileKind || kindOf(f.sides[1]) == fileKind {
 		r.adopt(c.compareGaps(f, damaged)...)
 	}
-	if f.isRoot() {
-		c.tally(f, matching.pairs, pairs, results)
+	if f.files = count.files; f.isRoot() {
+		c.report.Files, c.report.Packages = count.files, count.packages
 	}
 	if r.empty() {
 		return
@@ -221,25 +222,4 @@ func (c *comparison) hideIfDifferent(f *frame, pair *pairing, r *result) {
 		pair.encoding = nil
 	}
 	r.resized = r.hidden > 0
-}
-
-// tally counts the root's files and packages, and those of them that differ.
-func (c *comparison) tally(f *frame, all, compared []match, results [][]*result) {
-	lists := !f.isDirectory()
-	count := func(m match, add func(*report.Tally)) {
-		if p := f.pairing(m, 0, nil).first(); p.File {
-			add(&c.report.Files)
-			if lists && p.External && extract.IsPackage(p.Key) {
-				add(&c.report.Packages)
-			}
-		}
-	}
-	for _, m := range all {
-		count(m, func(t *report.Tally) { t.Total++ })
-	}
-	for i, m := range compared {
-		if m.oneSided() || slices.ContainsFunc(results[i], func(r *result) bool { return r != nil && r.visible() }) {
-			count(m, func(t *report.Tally) { t.Differing++ })
-		}
-	}
 }

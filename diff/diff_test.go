@@ -91,6 +91,15 @@ func TestFileInDirectoryAndUploadIsComparedOnce(t *testing.T) {
 	}
 }
 
+func TestFilesAreCountedInsideArchives(t *testing.T) {
+	parttest.NeedTool(t, "dpkg-deb")
+	r := compareScripted(t, packages+"echo x >>b/root/usr/data; for s in a b; do sums $s; pack $s; upload $s p.deb; done", "p.changes", diff.DefaultOptions())
+	// debian-binary, control, md5sums, data and other, of which md5sums and data differ.
+	if r.Files != (report.Tally{Differing: 2, Total: 5}) || r.Packages != (report.Tally{Differing: 1, Total: 1}) {
+		t.Errorf("files %+v, packages %+v", r.Files, r.Packages)
+	}
+}
+
 func TestHiding(t *testing.T) {
 	parttest.NeedTool(t, "dpkg-deb")
 	const built = "for s in a b; do sums $s; pack $s; upload $s p.deb; done"

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"bindiff/diff/internal/cause"
+	"bindiff/diff/report"
 	"bindiff/extract"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
@@ -22,8 +23,9 @@ type frame struct {
 	depth  int   // containers opened around and including this one
 	span   int64 // progress that has not been handed to members
 
-	mixed bool   // the sides are in different formats
-	head  []byte // the first bytes of the right side, if its format is also text
+	files report.Tally // that the blobs hold, once they have been compared
+	mixed bool         // the sides are in different formats
+	head  []byte       // the first bytes of the right side, if its format is also text
 
 	role      part.Role
 	advice    string

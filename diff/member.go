@@ -18,7 +18,7 @@ import (
 func (c *comparison) compareMembers(parent *frame, pair *pairing, r *result) {
 	f := c.enter(parent, pair)
 	defer c.leave(f)
-	defer func() { pair.span = f.span }()
+	defer func() { pair.span, pair.files = f.span, f.files }()
 	errs := c.load(f, pair)
 	if f.isRoot() && errors.Join(errs[:]...) != nil {
 		c.abort(argumentError(pair, errs))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"bindiff/diff/internal/similar"
+	"bindiff/diff/report"
 	"bindiff/extract"
 	"bindiff/internal/part"
 )
@@ -27,6 +28,7 @@ type pairing struct {
 	similarity int
 	renamed    map[string]string // the keys of the container's files that were paired across names
 	span       int64             // progress that is still to be reported
+	files      report.Tally      // that two members hold, once they have been compared
 	encoding   *result           // how two members are stored, once they have been compared
 }
 

@@ -26,7 +26,7 @@ type Report struct {
 	Inputs      [2]Input
 	Findings    []Finding // the most important first
 	Environment []Change  // what differed between the recorded build environments
-	Files       Tally     // the files that the root holds or lists; zero if it is not a container
+	Files       Tally     // files, counting those in differing archives and not the archives themselves
 	Packages    Tally     // the packages that a root .changes or .buildinfo lists
 	Follows     int       // differences that follow from the findings
 	HiddenCount int       // differences that were excluded or masked

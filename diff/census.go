@@ -1,0 +1,57 @@
+package diff
+
+import (
+	"slices"
+	"sync"
+
+	"bindiff/diff/report"
+	"bindiff/extract"
+	"bindiff/internal/part"
+)
+
+// A census counts a container's files and listed packages, and those of them that differ. A member
+// that is opened as a container counts as the files in it.
+type census struct {
+	mu              sync.Mutex
+	files, packages report.Tally
+	lists           bool // external members are listed files, not a directory's
+}
+
+func newCensus(f *frame, all []match) *census {
+	count := &census{lists: !f.isDirectory()}
+	for _, m := range all {
+		side := 0
+		if m.index[0] == absent {
+			side = 1
+		}
+		if p := f.sides[side].opened.At(int(m.index[side])); p.File {
+			if count.files.Total++; count.isPackage(&p) {
+				count.packages.Total++
+			}
+		}
+	}
+	return count
+}
+
+func (c *census) isPackage(p *part.Part) bool {
+	return c.lists && p.External && extract.IsPackage(p.Key)
+}
+
+// add takes in a pair of parts that has been compared.
+func (c *census) add(pair *pairing, found []*result) {
+	first := pair.first()
+	differs := first.File && (pair.oneSided() || slices.ContainsFunc(found, func(r *result) bool { return r != nil && r.visible() }))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if differs && c.isPackage(first) {
+		c.packages.Differing++
+	}
+	c.files.Total += pair.files.Total
+	c.files.Differing += pair.files.Differing
+	switch {
+	case first.File && pair.files.Total > 0:
+		c.files.Total--
+	case differs:
+		c.files.Differing++
+	}
+}
