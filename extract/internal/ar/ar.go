@@ -7,6 +7,7 @@ import (
 	"crypto"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"bindiff/extract/internal/listing"
@@ -90,7 +91,7 @@ func open(blob part.Blob, env part.Env, advice listing.Advice) (*part.Opened, er
 	err := a.scan()
 
 	list := listing.View(len(a.members), func(i int) (listing.Entry, error) { return a.members[i].Entry, nil }, advice)
-	list.Shows = append(a.headers, a.names.account(&a.spellings)...)
+	list.Shows = slices.Concat(a.headers, a.names.account(&a.spellings))
 	opened := &part.Opened{Archive: true, Parts: []part.Part{list, a.spellings.View("ar headers")}}
 	files := a.members
 	for ; len(files) > 0 && isIndex(files[0].Name); files = files[1:] {

@@ -49,7 +49,7 @@ func decodeBzip2(s *stream, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	_, err = drain(w, r)
+	err = drain(w, r)
 	return s.locate(r.InputOffset, err)
 }
 

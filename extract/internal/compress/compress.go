@@ -162,10 +162,11 @@ func (r reader) offset() int64 {
 var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 // drain is io.Copy without a new buffer for each of many small files.
-func drain(w io.Writer, r io.Reader) (int64, error) {
+func drain(w io.Writer, r io.Reader) error {
 	buffer := copyBuffers.Get().(*[64 << 10]byte)
 	defer copyBuffers.Put(buffer)
-	return io.CopyBuffer(w, r, buffer[:])
+	_, err := io.CopyBuffer(w, r, buffer[:])
+	return err
 }
 
 // byteSize spells a size exactly, in the largest unit that divides it.

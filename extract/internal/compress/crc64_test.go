@@ -7,7 +7,7 @@ import (
 
 func TestCRC64(t *testing.T) {
 	data := mixed(1000)
-	for split := range len(data) {
+	for split := range data {
 		var h xzCRC64Hash
 		_, _ = h.Write(data[:split])
 		_, _ = h.Write(data[split:])

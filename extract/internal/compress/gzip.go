@@ -73,7 +73,7 @@ func decodeGzip(s *stream, w io.Writer, single bool) error {
 
 		out := checkedWriter{Writer: w}
 		if err = inflater.(flate.Resetter).Reset(r.Reader, nil); err == nil {
-			_, err = drain(&out, inflater)
+			err = drain(&out, inflater)
 		}
 		if s.end = r.offset(); err != nil {
 			if errors.As(err, new(flate.CorruptInputError)) {

@@ -66,7 +66,7 @@ func decodeLZ4Frame(s *stream, w io.Writer, first bool) error {
 		return errorAt(start, "the frame needs a dictionary, which is not in the file")
 	}
 	scanErr := skipLZ4Blocks(s, flags)
-	_, err = drain(w, lz4.NewReader(part.NewReader(part.Window(s.src, start, s.end-start))))
+	err = drain(w, lz4.NewReader(part.NewReader(part.Window(s.src, start, s.end-start))))
 	return cmp.Or(s.locate(start, err), scanErr)
 }
 

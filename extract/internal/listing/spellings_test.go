@@ -11,7 +11,10 @@ func spell(raw bool, descriptions ...string) (rows []string) {
 	for i, description := range descriptions {
 		s.Header(strconv.Itoa(i), []byte(description))
 	}
-	for row := range s.View("headers").Rows {
+	for row, err := range s.View("headers").Rows {
+		if err != nil {
+			return nil
+		}
 		rows = append(rows, row.Text)
 	}
 	return rows

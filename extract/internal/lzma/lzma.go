@@ -76,7 +76,7 @@ var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
 func newDecoder(w io.Writer, p Params) *decoder {
 	d := decoders.Get().(*decoder)
-	d.window.start(w, p)
+	d.start(w, p)
 	return d
 }
 
@@ -102,7 +102,7 @@ func Decode(w io.Writer, src part.Blob, off int64, p Params, lim limits.Limits) 
 		return off, err
 	}
 	d := newDecoder(w, p)
-	d.model.reset(p.Properties)
+	d.reset(p.Properties)
 	d.rc.pos, d.filled = 0, 0
 	in := source{src, off, src.Size()}
 	err = d.decodeStream(&in, p.Size)

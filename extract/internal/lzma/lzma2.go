@@ -130,9 +130,9 @@ func (d *decoder) decodeChunk(in *source, c chunk) error {
 		if lc, lp, _ := c.properties.split(); !c.properties.Valid() || lc+lp > 4 {
 			return errCorrupt
 		}
-		d.model.reset(c.properties)
+		d.reset(c.properties)
 	case c.kind >= chunkNewState:
-		d.model.reset(d.properties)
+		d.reset(d.properties)
 	}
 	err := d.startRange(in)
 	if err == nil {

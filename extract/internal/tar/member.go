@@ -202,11 +202,8 @@ func (m *member) apply(r record) {
 		return
 	}
 	attribute := listing.Attribute{Name: r.key, Value: strconv.Quote(r.value), Role: part.Attributes}
-	switch {
-	case r.key == "comment":
+	if r.key == "comment" {
 		attribute.Role = part.Plain
-	case strings.HasPrefix(r.key, "APK-TOOLS.checksum."):
-		attribute.Role = part.Derived // Alpine's hash of the file's content
 	}
 	m.Extra = append(m.Extra, attribute)
 }

@@ -137,7 +137,10 @@ func (a *archive) entries() func(i int) (listing.Entry, error) {
 	var m member
 	return func(i int) (listing.Entry, error) {
 		err := r.read(&m, a.starts[i])
-		a.links.Mark(&m.Entry)
+		if err == nil {
+			a.links.Mark(&m.Entry)
+			err = m.verifyAlpineChecksum(a.blob)
+		}
 		return m.Entry, err
 	}
 }

@@ -138,6 +138,15 @@ func TestOddities(t *testing.T) {
 	}
 }
 
+func TestAlpineChecksum(t *testing.T) {
+	for sum, want := range map[string]part.Role{"11f6ad8ec52a2984abaafd7c3b516503785c2072": part.Derived, "00": part.BadChecksum} {
+		data := write(t, &tar.Header{Name: "a", Size: 1, PAXRecords: map[string]string{alpineChecksum: sum}})
+		if fields := dump(t, data).Rows["file list"][0].Fields; fields[len(fields)-1].Role != want {
+			t.Errorf("%s has the role %d", sum, fields[len(fields)-1].Role)
+		}
+	}
+}
+
 func TestCutAndLimit(t *testing.T) {
 	data := write(t, &tar.Header{Name: "a", Size: 5}, &tar.Header{Name: "b", Size: 600})
 	if d := dump(t, data[:3*blockSize+10]); !errors.Is(d.Err, io.ErrUnexpectedEOF) || d.Bodies["a"] != "xxxxx" || len(d.Bodies["b"]) != 10 {
