@@ -68,6 +68,8 @@ func readMoment(text string) (moment, int) {
 
 func (d dateReader) layouts() []string {
 	switch digits := span(d.text, d.at, isDigit) - d.at; {
+	case digits == 4 && d.peek(4) == '-' && isDigit(d.peek(5)):
+		return yearFirst[:1]
 	case digits >= 4:
 		return yearFirst
 	case digits > 0:
@@ -121,8 +123,9 @@ func (d *dateReader) skip(text string) bool {
 }
 
 func (d *dateReader) skipAny(texts ...string) bool {
+	next := d.peek(0)
 	for _, text := range texts {
-		if d.skip(text) {
+		if text[0] == next && d.skip(text) {
 			return true
 		}
 	}

@@ -218,14 +218,16 @@ func (a *Analyzer) moved(row *part.Row) {
 	}
 }
 
-// takeUnpaired empties the hold and returns the rows that were still waiting.
+// takeUnpaired empties the hold and returns the rows that were still waiting. Holding rows again
+// overwrites them from the start.
 func (p *pairing) takeUnpaired() [2][]held {
 	rows := p.held
 	for side := range rows {
 		rows[side] = slices.DeleteFunc(rows[side], func(h held) bool { return h.paired })
+		p.held[side] = rows[side][:0]
 		clear(p.waiting[side])
 	}
-	p.held, p.bytes = [2][]held{}, 0
+	p.bytes = 0
 	return rows
 }
 
