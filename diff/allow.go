@@ -166,7 +166,7 @@ func (c *allowCheck) judgeMembers(members report.Members, files []fileName) {
 func (c *allowCheck) judge(cause report.Cause, files []fileName) {
 	allowed := false
 	for i, entry := range c.entries {
-		if entry.cause == cause && cause != report.Unexamined && !(allowed && c.used[i]) && c.covers(entry.pattern, files) {
+		if entry.cause == cause && cause != report.Unexamined && (!allowed || !c.used[i]) && c.covers(entry.pattern, files) {
 			allowed, c.used[i] = true, true
 		}
 	}

@@ -108,7 +108,7 @@ func (a *Analyzer) embeddedText(c *ByteChange) bool {
 		focus = [2]int{0, max(1, focus[1]-focus[0], commonPrefix(left, right))}
 	}
 	a.rules.walk(left, right, "", maxMisses, focus)
-	if len(e.hits) > 0 && !believable(e) || len(e.hits) == 0 && !(all(e.rest.left, isText) && all(e.rest.right, isText)) {
+	if len(e.hits) > 0 && !believable(e) || len(e.hits) == 0 && (!all(e.rest.left, isText) || !all(e.rest.right, isText)) {
 		return false
 	}
 	if len(e.hits) == 0 { // the digits of a time are text too, but its bytes seldom are
@@ -196,7 +196,7 @@ func (a *Analyzer) embeddedTime(c *ByteChange) (seconds [2]int64, ok bool) {
 			if order == binary.BigEndian {
 				upperHalf = at - 4
 			}
-			wide := zeros(upperHalf) && !(all(string(c.Left[at:at+4]), isText) && all(string(c.Right[at:at+4]), isText))
+			wide := zeros(upperHalf) && !all(string(c.Left[at:at+4])+string(c.Right[at:at+4]), isText)
 			if likelyTimes(seconds) && (wide || a.rules.known.nearBuilds(seconds)) {
 				return seconds, true
 			}

@@ -10,7 +10,7 @@ import (
 var languages = [...]struct{ months, weekdays string }{
 	{"january february march april may june july august september october november december",
 		"monday tuesday wednesday thursday friday saturday sunday"},
-	{"janvier février/fevrier mars avril mai juin juillet août/aout septembre octobre novembre décembre/decembre",
+	{"janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
 		"lundi mardi mercredi jeudi vendredi samedi dimanche"},
 	{"januar/jänner februar märz/mrz april mai juni juli august september oktober november dezember",
 		"montag/mo dienstag/di mittwoch/mi donnerstag/do freitag/fr samstag/sa sonntag/so"},

@@ -133,7 +133,7 @@ func (r *rules) substitutes(s hit, runsOn func(byte) bool) bool {
 	for back := first; back <= min(last, r.back); back++ {
 		left, right := r.from(back)
 		if strings.HasPrefix(left, s.left) && strings.HasPrefix(right, s.right) &&
-			!(isAlnum(s.left[0]) && isAlnum(byteAt(r.text[leftSide], r.at[leftSide]-back-1))) &&
+			(!isAlnum(s.left[0]) || !isAlnum(byteAt(r.text[leftSide], r.at[leftSide]-back-1))) &&
 			!runsOn(byteAt(left, len(s.left))) && !runsOn(byteAt(right, len(s.right))) && sameNext(left[len(s.left):], right[len(s.right):], s.cause) {
 			return r.accept(back, s.left, s.right, s.kind)
 		}

@@ -209,7 +209,7 @@ func (r *rules) toolVersion() bool {
 		return false
 	}
 	dotted := strings.Contains(left[name:], ".") && strings.Contains(right[name:], ".")
-	if !namesTool(words, dotted) && !(dotted && creditsTool(words)) {
+	if !namesTool(words, dotted) && (!dotted || !creditsTool(words)) {
 		return false
 	}
 	// A release's own date and commit, as in "rustc 1.70.0 (90c541806 2023-05-31)", belong to it.
@@ -292,6 +292,6 @@ func (r *rules) flag() bool {
 var flagLabels = wordList{words: "cflags cxxflags cppflags ldflags fflags rustflags makeflags flags gcc clang cc compiler"}
 
 func isFlag(word string) bool {
-	return len(word) > 1 && word[0] == '-' && (strings.Contains("OgfmWDj", word[1:2]) ||
+	return len(word) > 1 && word[0] == '-' && (strings.ContainsAny(word[1:2], "OgfmWDj") ||
 		word == "-pipe" || word == "-pthread" || word == "-pie" || strings.HasPrefix(word, "-std="))
 }

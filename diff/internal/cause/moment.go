@@ -102,7 +102,9 @@ func (d dateReader) dateAndTime() (best dateReader) {
 		if !next.clock {
 			next.trailingTime()
 		}
-		if next.ends() && !(strings.HasSuffix(pattern, "y") && !next.clock && isLetter(next.peek(0))) && (next.clock || !needsClock && (!next.weak || next.day > 0)) && next.at > best.at {
+		glued := strings.HasSuffix(pattern, "y") && isLetter(next.peek(0))
+		standsAlone := !needsClock && !glued && (!next.weak || next.day > 0)
+		if next.ends() && (next.clock || standsAlone) && next.at > best.at {
 			best = next
 		}
 	}
