@@ -76,7 +76,8 @@ func align4(n int64) int64 { return (n + 3) &^ 3 }
 func splitFiles(blob part.Blob, data part.Extent) []part.Part {
 	table, err := part.Read(blob, data.Off, min(data.Len, 4*maxFiles))
 	count := 0
-	for ; 4*count+4 <= len(table) && be.Uint32(table[4*count:]) != 0; count++ {
+	for 4*count+4 <= len(table) && be.Uint32(table[4*count:]) != 0 {
+		count++
 	}
 	if err != nil || count == 0 {
 		return nil

@@ -29,3 +29,11 @@ func TestLogicalPartitionsThatLoop(t *testing.T) {
 	data[8*sector+tableAt+slotSize+4] = 0x05
 	treetest.Fails(t, MBR, data, "do not end")
 }
+
+func TestBootLoader(t *testing.T) {
+	data := parttest.Samples(t, GPT.Name)[0].Sides[0]
+	copy(data[3*sector:], "loader")
+	if body := treetest.Sound(t, GPT, data).Bodies["data before the partitions"]; len(body) != sector || !strings.HasPrefix(body, "loader") {
+		t.Errorf("got %q", body)
+	}
+}

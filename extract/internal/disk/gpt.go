@@ -89,7 +89,7 @@ func openGPT(blob part.Blob, _ part.Env) (*part.Opened, error) {
 	}
 	primary, at, table, err := g.readHeader(1, "")
 	if err != nil {
-		return g.opened(), err
+		return g.opened(blob.Size()), err
 	}
 	for off, size := int64(0), primary.Int("entry size"); off < at.Len; off += size {
 		if entry, err := entryLayout.Read(blob, at.Off+off); err == nil && !h.AllZero(entry.Data) {
@@ -103,7 +103,7 @@ func openGPT(blob part.Blob, _ part.Env) (*part.Opened, error) {
 	} else if bytes.Equal(backup, table) {
 		g.table.Shows = append(g.table.Shows, at)
 	}
-	return g.opened(), nil
+	return g.opened(at.End()), nil
 }
 
 // readHeader shows a header, and returns it with the place and the bytes of its table.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"bindiff/extract/internal/filesys"
 	h "bindiff/extract/internal/header"
 	"bindiff/internal/part"
 )
@@ -81,9 +82,17 @@ func (d *disk) addPartition(number int, at part.Extent) {
 	d.partitions = append(d.partitions, part.Part{Key: key, Reads: extents, Shows: extents, Member: part.Stored(part.Join(d.blob, extents))})
 }
 
-func (d *disk) opened() *part.Opened {
+// opened is the disk whose table ends at the given offset. Boot loaders follow that.
+func (d *disk) opened(tableEnd int64) *part.Opened {
 	d.table.Key, d.table.Rows = "partition table", part.RowsOf(d.rows...)
-	return &part.Opened{Parts: append([]part.Part{d.table}, d.partitions...), Notes: d.notes}
+	first := d.blob.Size()
+	for _, at := range slices.Concat(d.used, d.table.Shows) {
+		if at.Off >= tableEnd {
+			first = min(first, at.Off)
+		}
+	}
+	loader := filesys.Unnamed("data before the partitions", d.blob, part.Extent{Off: tableEnd, Len: first - tableEnd})
+	return &part.Opened{Parts: slices.Concat([]part.Part{d.table}, loader, d.partitions), Notes: d.notes}
 }
 
 // readSlots shows and returns the used slots of the boot record at off. The others are nil.
@@ -131,7 +140,7 @@ func openMBR(blob part.Blob, _ part.Env) (*part.Opened, error) {
 			d.addPartition(i+1, slotExtent(slot, 0))
 		}
 	}
-	return d.opened(), err
+	return d.opened(sector), err
 }
 
 // readExtended follows the chain of boot records in an extended partition. Each has a logical

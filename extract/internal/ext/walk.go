@@ -118,10 +118,8 @@ func (m *image) readDirectory(n *inode, parent int64) ([]dirent, error) {
 	}
 	if n.flags&flagIndexed != 0 {
 		n.Add("index", part.Derived, header.SummaryOf(d.left))
-	} else if len(d.left) > 100 {
-		n.Add("unused bytes", part.Padding, header.SummaryOf(d.left))
-	} else {
-		n.Add("unused bytes", part.Padding, string(d.left))
+	} else if len(d.left) > 0 {
+		n.Add("unused bytes", part.Padding, header.Value(d.left))
 	}
 	return d.entries, err
 }

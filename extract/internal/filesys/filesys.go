@@ -108,9 +108,28 @@ func (t *Tree) File(name string, runs []part.Extent) {
 	t.Member(func() part.Part {
 		file := listing.File(name)
 		file.Shows = slices.DeleteFunc(slices.Clone(runs), func(run part.Extent) bool { return run.Off == Hole })
+		file.Reads = file.Shows
+		var holes []byte
+		for i, run := range runs {
+			if run.Off == Hole {
+				holes = fmt.Appendf(holes, "%d:%d ", i, run.Len)
+			}
+		}
+		file.Settings = string(holes)
 		file.Member = func(part.Decoder) (part.Blob, error) { return Content(t.blob, runs) }
 		return file
 	})
+}
+
+// Unnamed returns the member for bytes that belong to no file but may well matter, such as a boot
+// loader. It returns none if they are all zero.
+func Unnamed(key string, blob part.Blob, at part.Extent) []part.Part {
+	extents := []part.Extent{part.Clip(at, blob.Size())}
+	data := part.Join(blob, extents)
+	if blank, _ := part.Equal(data, part.Zeros(data.Size())); blank { // the member reports an error in reading
+		return nil
+	}
+	return []part.Part{{Key: key, Reads: extents, Shows: extents, Member: part.Stored(data)}}
 }
 
 // Content joins runs of an image.

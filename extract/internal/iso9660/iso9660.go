@@ -10,6 +10,7 @@ import (
 	"bindiff/extract/internal/filesys"
 	h "bindiff/extract/internal/header"
 	"bindiff/extract/internal/listing"
+	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
 
@@ -103,6 +104,7 @@ var bootLayout = h.Little(
 type image struct {
 	*filesys.Tree
 	blob        part.Blob
+	catalog     int64                  // the offset of El Torito's boot catalog, or 0
 	directories map[int64]bool         // by offset, so that none is walked twice
 	files       map[part.Extent]string // the first name of each file's data
 }
@@ -124,13 +126,20 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 			continue
 		}
 		var entries []*filesys.Entry
-		t.list, t.secondary = func(e *filesys.Entry) { entries = append(entries, e) }, true
+		t.list, t.secondary = func(e *filesys.Entry) {
+			entries = append(entries, e)
+			m.Fail(e.Name, limits.Check(limits.Members, "members", int64(len(entries)), env.Limits().Members))
+		}, true
 		t.walkRoot()
 		list := listing.View(len(entries), func(i int) (listing.Entry, error) { return entries[i].Entry, nil }, advice)
 		list.Key = t.name + " " + list.Key
 		views = append(views, list)
 	}
-	return m.Opened(advice, sector, views...)
+	end := int64(le.Uint32(trees[0].volume.Bytes("blocks"))) * sector
+	return m.Opened(advice, sector, slices.Concat(views,
+		filesys.Unnamed("system area", blob, part.Extent{Len: firstDescriptor * sector}),
+		m.bootImages(),
+		filesys.Unnamed("data after the volume", blob, part.Extent{Off: end, Len: blob.Size()}))...)
 }
 
 func (m *image) readDescriptors() (views []part.Part, trees []*tree, err error) {
@@ -158,10 +167,37 @@ func (m *image) readDescriptors() (views []part.Part, trees []*tree, err error) 
 			t.detectRockRidge()
 			views, trees = append(views, t.volume.Part(t.name+" volume descriptor")), append(trees, t)
 		default:
-			views = append(views, descriptor.Part("boot record"))
+			views, m.catalog = append(views, descriptor.Part("boot record")), descriptor.Int("catalog block")*sector
 		}
 	}
 	return views, trees, nil
+}
+
+// bootImages returns El Torito's catalog and the images that it lists, where no directory names them.
+func (m *image) bootImages() []part.Part {
+	const entrySize, bootable, virtualSector = 32, 0x88, 512
+	catalog, err := part.Read(m.blob, m.catalog, sector)
+	if err != nil || m.catalog == 0 {
+		return nil
+	}
+	named := map[int64]bool{}
+	for at := range m.files {
+		named[at.Off] = true
+	}
+	var images []part.Part
+	add := func(key string, at part.Extent) {
+		if !named[at.Off] {
+			images, named[at.Off] = append(images, filesys.Unnamed(key, m.blob, at)...), true
+		}
+	}
+	add("boot catalog", part.Extent{Off: m.catalog, Len: sector})
+	for off := entrySize; off < sector; off += entrySize {
+		if entry := catalog[off:]; entry[0] == bootable {
+			at := part.Extent{Off: int64(le.Uint32(entry[8:])) * sector, Len: int64(le.Uint16(entry[6:])) * virtualSector}
+			add(fmt.Sprint("boot image of entry ", off/entrySize), at)
+		}
+	}
+	return images
 }
 
 // pathTables sums up the tables that repeat the directories' places.

@@ -30,3 +30,11 @@ func TestPlainNames(t *testing.T) {
 		t.Errorf("parts %q", dump.Labels)
 	}
 }
+
+func TestHiddenBootImage(t *testing.T) {
+	dump := treetest.Sound(t, Format, treetest.Pack(t, "xorriso",
+		"head -c 4096 tree/noise >efi; xorriso -as mkisofs -quiet -G tree/tiny -e efi -no-emul-boot --hide efi --hide boot.catalog -o out efi tree/tiny"))
+	if dump.Bodies["boot image of entry 1"] != string(treetest.Files()["noise"][:4096]) || !strings.HasPrefix(dump.Bodies["system area"], "tiny") {
+		t.Errorf("parts %q", dump.Labels)
+	}
+}

@@ -69,8 +69,8 @@ type record struct {
 }
 
 func (t *tree) walk(dir string, at, parent part.Extent) {
-	if t.directories[at.Off] {
-		t.Fail(dir, errors.New("the directory is reached twice"))
+	if t.directories[at.Off] || len(dir) > filesys.MaxPath {
+		t.Fail(dir, errors.New("the directory is reached twice, or lies too deep"))
 		return
 	}
 	t.directories[at.Off] = true

@@ -194,7 +194,10 @@ func (t *tag) values(yield func(string) bool) {
 	const longest = 64
 	switch {
 	case t.kind != typeBinary:
-		for i := 0; i < t.count && yield(t.text(i)); i++ {
+		for i := range t.count {
+			if !yield(t.text(i)) {
+				return
+			}
 		}
 	case len(t.data) <= longest:
 		yield(hex.EncodeToString(t.data))

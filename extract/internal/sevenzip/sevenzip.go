@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
+	"math"
 	"slices"
 	"sync"
 
@@ -155,6 +157,15 @@ func (a *archive) readFiles(r reader) error {
 	}
 	places, err := a.locate(s)
 	if err != nil {
+		return err
+	}
+	var total int64
+	for _, f := range s.folders {
+		for _, c := range f.coders {
+			total = min(total+c.size, math.MaxInt64/2)
+		}
+	}
+	if _, err := a.env.Decode(total, func(io.Writer) error { return nil }); err != nil { // all folders share the limit
 		return err
 	}
 	var contents []content

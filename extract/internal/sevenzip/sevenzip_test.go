@@ -1,6 +1,8 @@
 package sevenzip
 
 import (
+	"hash/crc32"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,4 +33,23 @@ func TestUnsupported(t *testing.T) {
 func TestChecksum(t *testing.T) {
 	data := treetest.Pack(t, "7z", "7z a -m0=copy out.7z tree/tiny; mv out.7z out")
 	treetest.Fails(t, Format, treetest.Replace(t, data, "tiny\n", "tidy\n"), "has the CRC")
+}
+
+// TestEveryHeaderByte damages the header behind its checksums, where a fuzzer does not get.
+func TestEveryHeaderByte(t *testing.T) {
+	whole := treetest.Pack(t, "7z", "7z a -mhc=off -m0=bcj -m1=lzma2 -ms=2f out.7z tree/{tiny,empty,a,many/*-1}; mv out.7z out")
+	env, start, failed := parttest.NewEnv(t, "out"), int(startLayout.Size())+int(le.Uint64(whole[12:])), 0
+	for at := start; at < len(whole); at++ {
+		for _, value := range []byte{0, 1, 0x7f, 0xff, whole[at] + 1} {
+			data := slices.Clone(whole)
+			data[at] = value
+			le.PutUint32(data[28:], crc32.ChecksumIEEE(data[start:]))
+			if parttest.Open(t, Format, data, env).Err != nil {
+				failed++
+			}
+		}
+	}
+	if failed == 0 {
+		t.Error("no damage was noticed")
+	}
 }
