@@ -77,9 +77,10 @@ func momentKinds(left, right *moment) []kind {
 	var kinds []kind
 	apart := right.local() - left.local()
 	sameFields := apart == 0 && left.fraction == right.fraction
+	relaid := left.layout != right.layout
+	swapped := left.month == right.day && left.day == right.month && left.year == right.year && apart%day == 0
 	switch {
-	case sameFields && left.zone == right.zone, left.layout != right.layout && left.month == right.day && left.day == right.month &&
-		left.year == right.year && apart%day == 0:
+	case sameFields && (left.zone == right.zone || relaid && (left.zone == "" || right.zone == "")), relaid && swapped:
 		return []kind{{cause: report.Locale}}
 	case zonesApart(left, right, apart):
 		kinds = append(kinds, kind{cause: report.Timestamp, variant: timeZone})
