@@ -53,7 +53,9 @@ func (a *Analyzer) blame(role part.Role, s spot, n int) {
 	case part.Plain:
 		a.unexplained(s, nil, n)
 	default:
-		a.tally.add(a.kindOf(role), s, n)
+		k := a.kindOf(role)
+		a.pairing.residueLost = a.pairing.residueLost || k == kind{cause: report.Content}
+		a.tally.add(k, s, n)
 	}
 }
 

@@ -51,7 +51,7 @@ func isPlausibleGoTable(data []byte) bool {
 
 // markGoModule marks the numbers in runtime.moduledata, which starts with a pointer to the pclntab.
 // They are the lengths and ends of Go's own tables, and grow with any name or path in them.
-func markGoModule(rows []part.Row) {
+func markGoModule(rows []part.Row) []part.Row {
 	const moduleRows = 40 // up to the end of the pclntab, in Go 1.26
 	start := slices.IndexFunc(rows, func(row part.Row) bool {
 		return strings.HasPrefix(row.Text, "  -> ") && strings.Contains(row.Text, "gopclntab+0x0")
@@ -61,4 +61,5 @@ func markGoModule(rows []part.Row) {
 			rows[i] = part.Row{}.Mark(part.Derived, rows[i].Text)
 		}
 	}
+	return rows
 }

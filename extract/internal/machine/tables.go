@@ -283,14 +283,11 @@ func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
 		lines = strings.Split(strings.TrimSuffix(string(s.content(pc)), "\n"), "\n")
 	default:
 		heading := part.Row{}.Mark(pick(pc.name == 0, part.Derived, part.Plain), l.heading(pc, name))
-		return append([]part.Row{heading}, s.dataRows(s.content(pc), target)...)
+		return markGoModule(append([]part.Row{heading}, s.dataRows(s.content(pc), target)...))
 	}
 	rows := make([]part.Row, len(lines))
 	for i, line := range lines {
 		rows[i].Text = line
-	}
-	if pc.table != functions && pc.table != texts {
-		markGoModule(rows)
 	}
 	return rows
 }
