@@ -86,8 +86,8 @@ func bare(rows []part.Row) bool {
 // Finish returns the view's observations: a few for each cause and variant, whose counts add up to
 // all its places, and one for each changed digest and build ID.
 func (a *Analyzer) Finish() []Observation {
-	a.finishPairing()
 	a.finishBytes()
+	a.finishPairing()
 	observations := a.tally.observations()
 	generator := a.view.Generator
 	if len(observations) > 0 {

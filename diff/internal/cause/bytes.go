@@ -55,20 +55,38 @@ func (a *Analyzer) Bytes(c ByteChange) {
 	if left, right := c.changed(); !c.Long && max(len(left), len(right)) <= shown {
 		s = spot{left: hex.EncodeToString(left), right: hex.EncodeToString(right)}
 	}
-	if role == part.Plain && s.left != "" {
-		a.unexplained(s, &excerpt{left: s.left, right: s.right}, 1)
-		return
+	if role == part.Plain || role == part.Content {
+		a.compareData(s)
+	} else {
+		a.blame(role, s, 1)
 	}
-	a.blame(role, s, 1)
 }
 
-// hexGrowth reads two texts as little-endian numbers in hex, and returns the right one less the left.
-// It returns 0 if they are not such numbers.
+// compareData counts changed data, in hex, as content. It notes by how much a number grew, since that
+// may turn out to be the length of the build path.
+func (a *Analyzer) compareData(s spot) {
+	if growth := hexGrowth(s.left, s.right); growth != 0 {
+		a.unexplained(s, &excerpt{growth: growth}, 1)
+	} else {
+		a.unexplained(s, nil, 1)
+	}
+}
+
+// hexGrowth reads two texts as little-endian numbers in hex, separated by spaces. If just one of them
+// differs, it returns the right one less the left, and otherwise 0.
 func hexGrowth(left, right string) int {
+	if len(left) != len(right) {
+		return 0
+	}
+	start := spanBack(left, commonPrefix(left, right), isHex)
+	end := span(left, len(left)-commonSuffix(left, right), isHex)
+	if start >= end || isWord(byteAt(left, start-1)) || isWord(byteAt(left, end)) {
+		return 0
+	}
 	var values [2]int
-	for side, text := range [2]string{left, right} {
+	for side, text := range [2]string{left[start:end], right[start:end]} {
 		var number [8]byte
-		if len(text) > 2*len(number) || len(left) != len(right) {
+		if len(text) > 2*len(number) {
 			return 0
 		}
 		if _, err := hex.Decode(number[:], []byte(text)); err != nil {
@@ -84,7 +102,7 @@ func (a *Analyzer) finishBytes() {
 	case e.epochs > a.pairing.unexplained:
 		a.tally.add(stamp, e.first, e.epochs)
 	case e.epochs > 0:
-		a.tally.add(kind{cause: report.Content}, spot{}, e.epochs)
+		a.unexplained(spot{}, nil, e.epochs)
 	}
 }
 

@@ -256,6 +256,8 @@ func (a *Analyzer) compareText(role part.Role, s spot, before string) {
 	case part.BuildPath:
 		s.left, s.right = buildFolders(s.left, s.right)
 		a.blame(role, s, 1)
+	case part.Content:
+		a.compareData(s)
 	case part.Plain, part.Name, part.Producer, part.Linking, part.DebugText:
 		a.record(role, s, a.rules.explain(s.left, s.right, before))
 	default:

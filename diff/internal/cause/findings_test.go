@@ -102,6 +102,16 @@ func TestEvidenceFromOtherFiles(t *testing.T) {
 	}
 }
 
+func TestEvidenceCannotHideOpaqueData(t *testing.T) {
+	rows := func(user, data string) []part.Row {
+		return []part.Row{part.Property("author", part.Plain, user), part.Property("data", part.Content, data)}
+	}
+	other := Located{Observations: observe(View{}, rows("alice", "x"), rows("bob", "y"))}
+	if findings := Findings([]Located{textFile(View{}, "built by alice", "built by bob"), other}, nil); findings[0].Cause != report.Content {
+		t.Errorf("got %q", titles(findings))
+	}
+}
+
 func TestLengthOfTheBuildPath(t *testing.T) {
 	proof := textFile(View{}, "/build/a/x.rs", "/build/abcd/x.rs", "tool", "strings")
 	for _, c := range []struct {
@@ -110,9 +120,12 @@ func TestLengthOfTheBuildPath(t *testing.T) {
 	}{
 		{"tool", "fe000000 00000000", "01010000 00000000", report.BuildPath},
 		{"tool", "fe000000 00000000", "02010000 00000000", report.Content},
+		{"tool", "fe000000 00000000", "01010000 03000000", report.Content},
 		{"other", "fe000000 00000000", "01010000 00000000", report.Content},
 	} {
-		data := textFile(View{}, c.left, c.right, c.file, "data")
+		row := func(hex string) []part.Row { return []part.Row{part.Row{}.Mark(part.Content, hex)} }
+		data := Located{Path: []string{c.file, "data"}, Node: &report.Node{Causes: []report.Cause{report.Content}}}
+		data.Observations = observe(View{}, row(c.left), row(c.right))
 		if Findings([]Located{proof, data}, nil); data.Node.Causes[0] != c.want {
 			t.Errorf("%+v: got %s", c, data.Node.Causes)
 		}

@@ -279,11 +279,6 @@ func (a *Analyzer) unexplained(s spot, text *excerpt, n int) {
 	p := &a.pairing
 	p.unexplained += n
 	a.tally.add(kind{cause: report.Content}, s, n)
-	if text != nil && !p.residueLost {
-		if growth := hexGrowth(text.left, text.right); growth != 0 {
-			text = &excerpt{growth: growth}
-		}
-	}
 	switch {
 	case p.residueLost:
 	case text == nil || len(text.left) > maxValue || len(text.right) > maxValue:
