@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"bindiff/extract/internal/compress"
 	"bindiff/extract/internal/listing"
@@ -105,6 +107,7 @@ func (a *archive) scan() error {
 // scanArchive reads the members from start to the trailer, and returns the offset past that.
 func (a *archive) scanArchive(start int64) (off int64, err error) {
 	a.inodes, a.empty = numbering{}, map[[3]int64][]string{}
+	defer a.addEmptyLinks()
 	for off = start; off < a.Blob.Size(); {
 		if err := limits.Check(limits.Members, "members", int64(len(a.members))+1, a.limits.Members); err != nil {
 			return off, err
@@ -162,6 +165,13 @@ func (a *archive) addHardLink(m *member, data part.Extent) {
 	}
 	delete(a.empty, inode)
 	a.files = append(a.files, file{m.name, data})
+}
+
+// addEmptyLinks adds the hard links for which no data came.
+func (a *archive) addEmptyLinks() {
+	for _, name := range slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(a.empty))...))) {
+		a.files = append(a.files, file{name: name})
+	}
 }
 
 // addPadding accounts for zeros. Other padding is left to be shown as hex.

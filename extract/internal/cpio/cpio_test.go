@@ -45,6 +45,18 @@ func TestRealInodesAreListed(t *testing.T) {
 	}
 }
 
+func TestHardLinks(t *testing.T) {
+	d := dump(t, pack(t, "ln d/a d/b; : >d/z; ln d/z d/y; pack -H newc"))
+	var files []string
+	for i := range d.Opened.More {
+		file := d.Opened.MoreAt(i)
+		files = append(files, file.Key+"="+d.Bodies[file.Name()]+strings.Join(file.Aliases, ","))
+	}
+	if got := strings.Join(files, " "); got != "d/a=one\nd/b d/y= d/z=" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestChecksum(t *testing.T) {
 	data := bytes.Replace(pack(t, "pack -H crc"), []byte("two"), []byte("twp"), 1)
 	if headers := dump(t, data).Bodies["cpio headers"]; !strings.Contains(headers, "d/z: checksum is 00000164, should be 00000165") {

@@ -7,6 +7,7 @@ package tar
 import (
 	"fmt"
 	"io"
+	"strings"
 
 	"bindiff/extract/internal/listing"
 	"bindiff/internal/limits"
@@ -40,15 +41,17 @@ type archive struct {
 	limits  limits.Limits
 	starts  []int64 // of every member's first header
 	files   []file
+	names   strings.Builder // of the files, end to end
 	links   listing.HardLinks
 	headers listing.Extents // with the zeros around them
 	speller speller
 }
 
+// A file holds no pointer, so the collector need not scan a million of them.
 type file struct {
-	name   string
-	data   part.Extent
-	sparse int64 // 1 + the offset of a sparse file's first header, or 0
+	nameEnd int
+	data    part.Extent
+	sparse  int64 // 1 + the offset of a sparse file's first header, or 0
 }
 
 func open(blob part.Blob, env part.Env) (*part.Opened, error) {
@@ -114,7 +117,8 @@ func (a *archive) add(r *reader, m *member, off int64) (next int64, err error) {
 		a.links.Add(m.Name, m.Link)
 	}
 	if m.Mode.Type() == listing.Regular {
-		f := file{name: m.Name, data: data}
+		a.names.WriteString(m.Name)
+		f := file{nameEnd: a.names.Len(), data: data}
 		if m.sparse != nil {
 			f.sparse = 1 + off
 		}
@@ -146,8 +150,11 @@ func (a *archive) entries() func(i int) (listing.Entry, error) {
 }
 
 func (a *archive) file(i int) part.Part {
-	f := a.files[i]
-	p := listing.StoredFile(f.name, a.blob, f.data)
+	f, nameStart := a.files[i], 0
+	if i > 0 {
+		nameStart = a.files[i-1].nameEnd
+	}
+	p := listing.StoredFile(a.names.String()[nameStart:f.nameEnd], a.blob, f.data)
 	a.links.Name(&p)
 	if start := f.sparse - 1; start >= 0 {
 		p.Reads = part.Span(start, f.data.End()-start)
