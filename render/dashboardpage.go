@@ -131,7 +131,7 @@ func (p dashboardPage) chart(title, filter string, blockers []blocker) {
 func (p dashboardPage) table() {
 	p.out.print(`<section id="packages" hidden><div id="filters">`,
 		`<input id="search" type="search" placeholder="Search packages" aria-label="Search packages"></div>`,
-		`<div class="scroll"><table><thead><tr></tr></thead><tbody></tbody></table></div>`,
+		`<div class="scroll"><table><thead><tr id="headings"></tr></thead><tbody></tbody></table></div>`,
 		`<p class="pager"><span id="range" role="status"></span><button id="previous">Previous</button><button id="next">Next</button></p></section>`,
 		"\n<noscript><h2>Packages that are not reproducible</h2><p class=\"names\">")
 	for _, row := range p.Packages {

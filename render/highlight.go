@@ -44,8 +44,9 @@ func (h *highlighter) compare(left, right []byte, hex bool) [2][]span {
 	case len(a) == len(b) && 2*h.differing(a, b) <= len(a)+1:
 		for i := range a {
 			if !h.equal(a[i], b[i]) {
-				h.mark(0, a[i:i+1])
-				h.mark(1, b[i:i+1])
+				left, right := h.narrow(a[i], b[i])
+				h.mark(0, []span{left})
+				h.mark(1, []span{right})
 			}
 		}
 	case len(a)*len(b) <= maxAlignment:
@@ -58,6 +59,25 @@ func (h *highlighter) compare(left, right []byte, hex bool) [2][]span {
 		return [2][]span{}
 	}
 	return h.changed
+}
+
+// narrow returns the few digits in which two long words differ, or else the words.
+func (h *highlighter) narrow(a, b span) (span, span) {
+	size := a.end - a.start
+	if size < 8 || size != b.end-b.start {
+		return a, b
+	}
+	from, to := 0, size
+	for h.text[0][a.start+from] == h.text[1][b.start+from] {
+		from++
+	}
+	for h.text[0][a.start+to-1] == h.text[1][b.start+to-1] {
+		to--
+	}
+	if 4*(to-from) > size {
+		return a, b
+	}
+	return span{a.start + from, a.start + to}, span{b.start + from, b.start + to}
 }
 
 // compareColumns marks each word that differs from the text in the same columns of the other line.

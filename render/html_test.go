@@ -26,6 +26,7 @@ func TestHighlights(t *testing.T) {
 		{left: "all-608983.o in 2024", right: "all-82b79c.o in 2025", want: "all-<b>82b79c</b>.o in <b>2025</b>"},
 		{left: "gcc -O2 -c main.c -o x", right: "gcc -g -O2 -c main.c -o y", want: "gcc -<b>g -</b>O2 -c main.c -o <b>y</b>"},
 		{left: "0010: 0001 0203  ....", right: "0010: 0041 0203  .A..", hex: true, want: "0010: 00<b>41</b> 0203  .<b>A</b>.."},
+		{left: ".word 0x7e004700", right: ".word 0x7e004701", want: ".word 0x7e00470<b>1</b>"},
 		{left: "café", right: "cafè", want: "caf<b>è</b>"},
 		{left: "nothing", right: "alike", want: "alike"},
 		{left: "a b", right: "a\tb", want: "a<b><i class=\"t\">\t</i></b>b"},

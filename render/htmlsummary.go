@@ -39,10 +39,11 @@ func (h *htmlReport) input(side, name string, in report.Input) {
 	h.out.print("</dd>\n")
 }
 
-// openPlaces is how many of a finding's places are in sight at first.
-const openPlaces = 2
-
 func (h *htmlReport) finding(f report.Finding) {
+	openPlaces := 2
+	if len(h.report.Findings) > 3 {
+		openPlaces = 1 // so that the first screen holds them all
+	}
 	h.out.print("<li", when(f.Allowed, ` class="allowed"`), "><h2>")
 	if len(f.Places) > 0 {
 		h.out.print(`<a href="#`, h.anchor(f.Places[0], f.Cause), `">`, escaped(f.Title), "</a>")
@@ -64,10 +65,22 @@ func (h *htmlReport) finding(f report.Finding) {
 	}
 	h.out.print(when(len(f.Places) > openPlaces, "</details>"), "</div>\n")
 	if f.Fix != "" || f.Generator != "" {
-		h.out.print(`<div class="fix">`, when(f.Fix != "", "<p><strong>Fix</strong> "+escaped(f.Fix)+"</p>"),
+		h.out.print(`<div class="fix">`, when(f.Fix != "", "<p><strong>Fix</strong> "+withCode(f.Fix)+"</p>"),
 			when(f.Generator != "", "<p><strong>Written by</strong> "+escaped(f.Generator)+"</p>"), "</div>")
 	}
 	h.out.print("</li>\n")
+}
+
+// withCode escapes advice, and sets its flags and variables as code, which is not broken at a hyphen.
+func withCode(advice string) string {
+	words := strings.Fields(advice)
+	for i, word := range words {
+		words[i] = escaped(word)
+		if core := strings.TrimRight(word, ".,;:"); len(core) > 1 && (core[0] == '-' || strings.ContainsAny(core, "=_")) {
+			words[i] = "<code>" + escaped(core) + "</code>" + word[len(core):]
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 func (h *htmlReport) anchor(place report.Place, cause report.Cause) string {
@@ -76,6 +89,7 @@ func (h *htmlReport) anchor(place report.Place, cause report.Cause) string {
 }
 
 func (h *htmlReport) place(p report.Place) {
+	h.out.print(`<div class="row">`)
 	if p.Item != "" || p.Detail != "" {
 		h.out.print(`<p class="item">`, when(p.Item != "", `<code title="`+escaped(p.Item)+`">`+escaped(p.Item)+"</code> "),
 			when(p.Detail != "", "<span>"+escaped(p.Detail)+"</span>"), "</p>\n")
@@ -83,6 +97,7 @@ func (h *htmlReport) place(p report.Place) {
 	if p.Left != "" || p.Right != "" {
 		h.values(p.Left, p.Right)
 	}
+	h.out.print("</div>")
 }
 
 func (h *htmlReport) values(left, right string) {

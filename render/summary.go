@@ -124,7 +124,7 @@ func findingLines(f report.Finding, margin string) []string {
 		if path := itemPath(place); len(path) > 0 && (i == 0 || !slices.Equal(path, itemPath(places[i-1]))) {
 			lines = append(lines, margin+strings.Join(shortPath(path), " > "))
 		}
-		if text := placeText(place); text != "" {
+		if text := placeText(place); text != "" && !strings.HasSuffix(f.Title, ": "+text) {
 			lines = append(lines, margin+"  "+text)
 		}
 	}

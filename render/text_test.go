@@ -64,6 +64,14 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestSummaryOfARealUploadIsShort(t *testing.T) {
+	summary := rendered(t, render.Summary, saved(t, "rocm.json"), render.Options{})
+	wantAll(t, summary, "upload.changes: not reproducible. 2 causes, in 2 of 3 packages.\n", ".deb > data.tar.xz > ./usr/lib/")
+	if strings.Count(summary, "\n") >= 25 || strings.Count(summary, "all_reduce-82b79c.o") != 1 {
+		t.Error(summary)
+	}
+}
+
 func TestVerdicts(t *testing.T) {
 	findings := []report.Finding{{Cause: report.BuildRecord}, {Cause: report.BuildRecord}}
 	for want, r := range map[string]report.Report{

@@ -151,10 +151,12 @@
     const options = [...values].sort().map((value) => make("option", { value }, (name === "status" && statusLabels.get(value)) || value));
     byId("filters").append(make("select", { id: name, ariaLabel: `Filter by ${name}` }, make("option", { value: "" }, `Any ${name}`), ...options));
   }
-  document.querySelector("thead tr")?.append(
-    ...columns.map(({ title }) => make("th", {}, make("button", { onclick: () => set("sort", currentSort() === title ? `-${title}` : title) }, title))),
-    make("th", { ariaLabel: "Badge" }),
-  );
+  for (const { title } of columns) {
+    const button = make("button", {}, title);
+    button.addEventListener("click", () => set("sort", currentSort() === title ? `-${title}` : title));
+    byId("headings").append(make("th", {}, button));
+  }
+  byId("headings").append(make("th", { ariaLabel: "Badge" }));
   for (const control of byId("filters").children) control.addEventListener("input", () => set(control.id, byId(control.id).value));
   for (const [id, rowsOn] of Object.entries({ previous: -pageSize, next: pageSize })) {
     byId(id).addEventListener("click", () => {

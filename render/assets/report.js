@@ -104,7 +104,11 @@
     current = node;
     const crumbs = [];
     for (let n = /** @type {Element | null} */ (node); n; n = parentNode(n)) {
-      crumbs.unshift(Object.assign(document.createElement("a"), { href: `#${n.id}`, textContent: nameOf(n), title: nameOf(n) }));
+      const name = links.get(n.id)?.firstElementChild?.textContent ?? nameOf(n);
+      const parent = parentNode(n);
+      // The root goes without saying, and so does data.tar inside data.tar.xz.
+      if (n !== node && (!parent || nameOf(parent).startsWith(`${name}.`))) continue;
+      crumbs.unshift(Object.assign(document.createElement("a"), { href: `#${n.id}`, textContent: name, title: nameOf(n) }));
     }
     byId("path").replaceChildren(...crumbs);
     const link = links.get(node.id);
