@@ -50,7 +50,7 @@ func TestOnlyTheChangedFunctionIsShown(t *testing.T) {
 		"hidden":             {"gcc", library + " -fvisibility=hidden -s", "", "sub_[0-9a-f]+"},
 		"fixed address":      {"gcc", "-O1 -fno-inline -fno-pic -no-pie -nostdlib -e step60 -s", "", "sub_[0-9a-f]+"},
 		"object":             {"gcc", "-O1 -fno-inline -c", "", "step15"},
-		"i386 object":        {"gcc", "-m32 -O1 -fno-inline -c", "", "step15"},
+		"i386 object":        {"gcc", "-m32 -fno-pic -O1 -fno-inline -c", "", "step15"},
 		"arm64":              {cross, library, "", "step15"},
 		"arm64 hidden":       {cross, library + " -fvisibility=hidden -s", "", "sub_[0-9a-f]+"},
 		"arm64 object":       {cross, "-O1 -fno-inline -ffunction-sections -c", "", "step15"},
@@ -59,7 +59,7 @@ func TestOnlyTheChangedFunctionIsShown(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			parttest.NeedTool(t, c.tool)
-			r := bothSides(t, steps, c.tool+" "+c.flags+" $s.c -o $s/out\n"+c.after)
+			r := bothSides(t, steps, c.tool+" "+c.flags+" -x c - <$s.c -o $s/out\n"+c.after)
 			expect(t, r, "code", "functions only moved")
 			if got := strings.Join(changedFunctions(r), " "); !regexp.MustCompile("^" + c.want + "$").MatchString(got) {
 				t.Errorf("changed functions = %q, want %s", got, c.want)
@@ -78,7 +78,7 @@ head -c4 /dev/zero | dd of=$s/out bs=1 seek=60 conv=notrunc status=none`
 func TestTamperingWithAMovedFunctionIsReported(t *testing.T) {
 	parttest.NeedTool(t, "gcc")
 	dir := t.TempDir()
-	parttest.Shell(t, dir, steps+"for s in a b; do gcc "+library+" $s.c -o $s; done")
+	parttest.Shell(t, dir, steps+"for s in a b; do gcc "+library+" -x c - <$s.c -o $s; done")
 	left, right := parttest.ReadFile(t, filepath.Join(dir, "a")), parttest.ReadFile(t, filepath.Join(dir, "b"))
 	file, err := elf.NewFile(strings.NewReader(string(right)))
 	if err != nil {
@@ -120,7 +120,7 @@ func TestEqualBytesThatCallSomethingElse(t *testing.T) {
 functions() { for f; do printf '.type %s,@function\n%s: mov $%d,%%eax; ret\n.size %s,.-%s\n' $f $f "'$f" $f $f; done; }
 caller='.type caller,@function\ncaller: call %s; ret\n.size caller,.-caller\n'
 { printf "$caller" f; functions f g; } >a.s
-{ printf "$caller" g; functions g f; } >b.s`, "gcc -shared -nostdlib -Wl,-z,noexecstack $s.s -o $s/out")
+{ printf "$caller" g; functions g f; } >b.s`, "gcc -c $s.s -o lib.o && gcc -shared -nostdlib -Wl,-z,noexecstack lib.o -o $s/out")
 	expect(t, r, "code", "-  call f\n+  call g\n")
 }
 
@@ -141,7 +141,7 @@ func TestDataIsShownByItsOwner(t *testing.T) {
 	r := bothSides(t, "a=one b=two", `
 echo "int one(void) { return 1; } int two(void) { return 2; } int (*hook)(void) = ${!s};
 const int limits[] = {1, sizeof(\"$s${s/a/}\"), 3}; const char motto[] = \"by way of ${!s}\";" >lib.c
-gcc -O1 -shared -fPIC -fvisibility=hidden lib.c -o $s/out`)
+gcc -O1 -fno-toplevel-reorder -shared -fPIC -fvisibility=hidden lib.c -o $s/out`)
 	expect(t, r, "content", " hook:\n-  pointer to one\n+  pointer to two\n", " limits:\n-  01000000 02000000 03000000\n", `+  "by way of two"`)
 }
 

@@ -108,6 +108,12 @@ func named(names ...string) func(*section) bool {
 	return func(s *section) bool { return slices.Contains(names, s.Name) }
 }
 
+func prefixed(prefixes ...string) func(*section) bool {
+	return func(s *section) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) })
+	}
+}
+
 // holding matches the sections that start where one of the extents does.
 func holding(extents ...part.Extent) func(*section) bool {
 	return func(s *section) bool {
@@ -145,6 +151,10 @@ func (r nulsAsNewlines) Read(p []byte) (int, error) {
 	return n, err
 }
 
+func hexDumpCommand(s *section) string {
+	return "readelf --wide --decompress --hex-dump=" + s.Name + " {}"
+}
+
 // hexPart takes a section and shows it as readelf's hex dump.
 func (f *file) hexPart(s *section, role part.Role) part.Part {
 	f.take(s)
@@ -152,7 +162,7 @@ func (f *file) hexPart(s *section, role part.Role) part.Part {
 		f.folded = append(f.folded, s)
 	}
 	p := part.Part{
-		Key: "section " + s.Name, Label: "readelf --wide --decompress --hex-dump=" + s.Name + " {}", Role: role,
+		Key: "section " + s.Name, Label: hexDumpCommand(s), Role: role,
 		Reads: []part.Extent{s.Extent}, Shows: []part.Extent{s.Extent},
 		Hex: &part.Hex{
 			Bytes:     func(d part.Decoder) (part.Blob, error) { return f.Contents(s, d) },

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"bindiff/extract/internal/provenance"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
 )
@@ -149,7 +150,7 @@ func (f *file) sectionEntries() []entry {
 	for i := range f.sections {
 		s := &f.sections[i]
 		text := fmt.Sprintf("%s %s %s", s.Name, elftext.SectionType(f.Machine, s.Type), elftext.SectionFlags(f.File, s.Flags))
-		row := f.markSpecialSection(s, text)
+		row := sectionRow(s, text)
 		entries[i] = entry{row, mix(uint64(i), s.Addr, s.Offset, s.Size, s.Addralign, s.Entsize)}
 	}
 	for _, s := range f.folded {
@@ -158,8 +159,19 @@ func (f *file) sectionEntries() []entry {
 	return entries
 }
 
+// sectionRow returns the row of a section, whose text starts with its name.
+func sectionRow(s *section, text string) part.Row {
+	if stem, seed := provenance.LTOSeed(s.Name); seed != "" {
+		return part.Keyed(stem).Add(stem).Mark(part.RandomID, seed).Advise(provenance.LTOSeedAdvice).Add(text[len(s.Name):])
+	}
+	if followsContent(s) {
+		return part.Keyed(s.Name).Mark(part.Derived, text)
+	}
+	return part.Keyed(s.Name).Add(text)
+}
+
 // followsContent reports whether a section is there only because of what other views show.
 func followsContent(s *section) bool {
 	return isRelocs(s) || isVersions(s) || isStubs(s) || isSlots(s) || s.Type == elf.SHT_GROUP ||
-		slices.ContainsFunc([]string{".text.", ".rodata", ".data.", ".bss.", ".gcc_except_table"}, func(prefix string) bool { return strings.HasPrefix(s.Name, prefix) })
+		prefixed(".text.", ".rodata", ".data.", ".bss.", ".gcc_except_table")(s)
 }

@@ -90,7 +90,7 @@ func (f *file) debugLink(s *section) (name string, crc uint32, ok bool) {
 
 func (f *file) debugLinkPart(s *section) part.Part {
 	return part.Part{
-		Key: debugLinkName, Command: "readelf --wide --decompress --hex-dump=" + s.Name + " {}", Reads: []part.Extent{s.Extent},
+		Key: debugLinkName, Command: hexDumpCommand(s), Reads: []part.Extent{s.Extent},
 		Rows: part.Lazy(func() ([]part.Row, error) {
 			name, crc, ok := f.debugLink(s)
 			if !ok {

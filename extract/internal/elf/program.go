@@ -18,7 +18,7 @@ const maxInMemory = 64 << 20
 var arches = map[elf.Machine]machine.Arch{
 	elf.EM_X86_64: machine.AMD64, elf.EM_386: machine.I386, elf.EM_AARCH64: machine.ARM64, elf.EM_ARM: machine.ARM,
 	elf.EM_RISCV: machine.RISCV64, elf.EM_PPC64: machine.PPC64, elf.EM_PPC: machine.PPC64, elf.EM_S390: machine.S390X,
-	elf.EM_LOONGARCH: machine.Loong64,
+	elf.EM_LOONGARCH: machine.Loong64, elf.EM_AMDGPU: machine.AMDGPU, elf.EM_CUDA: machine.CUDA,
 }
 
 func isStubs(s *section) bool {
@@ -105,7 +105,7 @@ func (p *program) records() []part.Table {
 	f := p.file
 	p.Program = machine.Program{
 		Arch: arches[f.Machine], Order: f.Order, WordSize: int(f.WordSize()), SymbolName: p.name, Absolute: f.Type == elf.ET_EXEC,
-		CountedStrings: f.Section(".go.buildinfo") != nil || strings.HasPrefix(f.generator(), "rustc"),
+		CountedStrings: f.Section(goInfoName) != nil || strings.HasPrefix(f.generator(), "rustc"),
 	}
 	p.addSections()
 	p.addSymbols()
@@ -117,7 +117,7 @@ func (p *program) records() []part.Table {
 	}
 	layout := p.Layout(f.env.Each)
 	p.Symbols, p.Targets = nil, nil
-	return f.specialTables(layout, append(layout.Tables(), unwind.table(layout), unwind.indexCheck(), sources, others.table(layout)))
+	return append(layout.Tables(), unwind.table(layout), unwind.indexCheck(), sources, others.table(layout))
 }
 
 func (p *program) addSections() {
@@ -230,6 +230,7 @@ func (p *program) name(id uint32) string {
 }
 
 const (
+	goInfoName   = ".go.buildinfo"
 	goTableName  = ".gopclntab"
 	goModuleName = ".go.module" // the places and sizes of the runtime's tables
 )

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"bindiff/extract/internal/gpu"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
@@ -102,7 +103,7 @@ func (f *file) symbolRow(s elffile.Symbol, name, version string, dynamic bool) p
 	case s.Shndx == elf.SHN_UNDEF && f.Type != elf.ET_REL:
 		row = row.Mark(part.Linking, kind+elftext.Demangle(name)+version)
 	default:
-		row = f.markSpecialName(row.Add(kind), name).Add(version)
+		row = markName(row.Add(kind), name).Add(version)
 	}
 	size, value := symbolContent(s, dynamic)
 	if value != 0 {
@@ -112,6 +113,15 @@ func (f *file) symbolRow(s elffile.Symbol, name, version string, dynamic bool) p
 		row = row.Mark(part.Derived, fmt.Sprintf(", %d bytes", size))
 	}
 	return row
+}
+
+// markName appends a symbol's name to its row.
+func markName(row part.Row, name string) part.Row {
+	if stem, hash := gpu.UnitID(name); hash != "" {
+		row.Key = stem
+		return row.Add(stem).Mark(part.RandomID, hash).Advise(gpu.UnitIDAdvice)
+	}
+	return row.Add(elftext.Demangle(name))
 }
 
 // isLabel reports whether a name is an assembler's own, or marks where code or data starts.

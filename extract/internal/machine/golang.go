@@ -54,7 +54,7 @@ func isPlausibleGoTable(data []byte) bool {
 func markGoModule(rows []part.Row) []part.Row {
 	const moduleRows = 40 // up to the end of the pclntab, in Go 1.26
 	start := slices.IndexFunc(rows, func(row part.Row) bool {
-		return strings.HasPrefix(row.Text, "  -> ") && strings.Contains(row.Text, "gopclntab+0x0")
+		return strings.HasPrefix(row.Text, "  pointer to ") && strings.Contains(row.Text, "gopclntab+0x0")
 	})
 	for i := start; start >= 0 && i < min(len(rows), start+moduleRows); i++ {
 		if strings.Trim(rows[i].Text, " 0123456789abcdef") == "" {

@@ -79,7 +79,7 @@ func TestBranchesEqualObjdump(t *testing.T) {
 	} {
 		t.Run(c.triple, func(t *testing.T) {
 			pattern, checked := regexp.MustCompile(`^(?:`+c.branch+`)\s(?:.*[ ,])?([0-9a-f]+) <`), 0
-			s := &scan{layout: &Layout{Program: Program{Order: c.order, WordSize: 8}}, all: true}
+			s := &scan{layout: &Layout{Program: Program{Order: c.order, WordSize: pick(c.arch == Thumb, 4, 8)}}, all: true}
 			for _, l := range objdump(t, "/usr/"+c.triple+"/lib/libc.so.6", "0x40000-0x48000") {
 				m := pattern.FindStringSubmatch(l.text)
 				if m == nil {
@@ -90,7 +90,7 @@ func TestBranchesEqualObjdump(t *testing.T) {
 				}
 				s.addr, s.data, s.sites = l.addr, l.code, nil
 				s.instructions(c.arch)
-				if checked++; len(s.sites) != 1 || strconv.FormatUint(s.sites[0].target, 16) != m[1] {
+				if checked++; len(s.sites) != 1 || strconv.FormatUint(s.sites[0].target, 16) != m[len(m)-1] {
 					t.Errorf("%x: %s has the sites %v", l.addr, l.text, s.sites)
 				}
 			}

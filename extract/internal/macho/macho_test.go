@@ -31,9 +31,9 @@ func TestBothKindsOfFixupGiveTheSameMeaning(t *testing.T) {
 			{"imports", "_imported from any library\n"},
 			{"exports", "_counter\n_greeting\n_hook\n_own\n_scale\n_shift\n_start\n"},
 			{"functions", "bl imported@plt"},
-			{"data", "-> imported"},
-			{"data", "-> shift"},
-			{"data", `-> "hello, world"`},
+			{"data", "pointer to imported"},
+			{"data", "pointer to shift"},
+			{"data", `pointer to "hello, world"`},
 		} {
 			if !strings.Contains(d.Bodies[want[0]], want[1]) {
 				t.Errorf("%s: %s lacks %q:\n%s", name, want[0], want[1], d.Bodies[want[0]])
