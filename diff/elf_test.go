@@ -178,21 +178,26 @@ func TestAppendedBytesAreShownBesideABuildID(t *testing.T) {
 	}
 }
 
+// Excluding the view that shows a cause hides its consequences too; excluding those leaves the cause.
 func TestELFViewsCanBeExcluded(t *testing.T) {
 	samples := map[string]parttest.Sample{}
 	for _, sample := range parttest.Samples(t, "elf") {
 		samples[sample.Case] = sample
 	}
-	for _, c := range []struct{ sample, command, gone, kept string }{
-		{"code", "^objdump", "> functions", "symbols"},
-		{"code", "^readelf", "symbols", "> functions"},
-		{"time", "^strings", "built", "Build ID"},
+	for _, c := range []struct {
+		sample, command, gone, kept string
+		verdict                     report.Verdict
+	}{
+		{"code", "^objdump", "> functions", "", report.Hidden},
+		{"code", "^readelf", "symbols", "> functions", report.Different},
+		{"time", "^strings", "built", "", report.Hidden},
+		{"time", "^readelf", "Build ID", "built", report.Different},
 	} {
 		options := diff.DefaultOptions()
 		options.ExcludeCommands = []*regexp.Regexp{regexp.MustCompile(c.command)}
-		tree := outline(t, newBench(t).compare(samples[c.sample].Sides[0], samples[c.sample].Sides[1], options))
-		if strings.Contains(tree, c.gone) || !strings.Contains(tree, c.kept) {
-			t.Errorf("without %s, want %q and not %q:\n%s", c.command, c.kept, c.gone, tree)
+		r := newBench(t).compare(samples[c.sample].Sides[0], samples[c.sample].Sides[1], options)
+		if tree := outline(t, r); r.Verdict != c.verdict || strings.Contains(tree, c.gone) || !strings.Contains(tree, c.kept) {
+			t.Errorf("without %s, want %s with %q and not %q, got %s:\n%s", c.command, c.verdict, c.kept, c.gone, r.Verdict, tree)
 		}
 	}
 }

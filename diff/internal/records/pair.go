@@ -51,6 +51,8 @@ func (p *pairing) pairEqual() {
 		}
 		p.spread()
 	}
+	p.pairEnds()
+	p.spread()
 	p.group(inOrder, p.bySignature)
 	p.spread()
 }

@@ -5,13 +5,18 @@ import (
 	"slices"
 )
 
-// spread pairs equal records that the fresh pairs refer to or lie beside, until there are no more.
-func (p *pairing) spread() {
+// pairEnds pairs the equal records at the start and at the end of each table. That is weak evidence:
+// any record may come to lie there.
+func (p *pairing) pairEnds() {
 	for i := range p.spans {
 		in := &p.spans[i]
 		p.extend(in, in.start[0], in.start[1], 1)
 		p.extend(in, in.end[0]-1, in.end[1]-1, -1)
 	}
+}
+
+// spread pairs equal records that the fresh pairs refer to or lie beside, until there are no more.
+func (p *pairing) spread() {
 	for len(p.fresh) > 0 {
 		for done := 0; done < len(p.fresh); {
 			from := p.fresh[done:]

@@ -125,7 +125,7 @@ func holding(extents ...part.Extent) func(*section) bool {
 func (f *file) leftoverParts() (parts []part.Part) {
 	for s := range f.free(func(*section) bool { return true }) {
 		if !s.Has(elf.SHF_STRINGS) && s.Type != elf.SHT_STRTAB || s.Has(elf.SHF_COMPRESSED) || s.Entsize > 1 {
-			parts = append(parts, f.hexPart(s, part.Plain))
+			parts = append(parts, f.hexPart(s, leftoverRole(s)))
 			continue
 		}
 		f.take(s)
@@ -137,6 +137,13 @@ func (f *file) leftoverParts() (parts []part.Part) {
 		})
 	}
 	return parts
+}
+
+func leftoverRole(s *section) part.Role {
+	if s.Has(elf.SHF_EXECINSTR) {
+		return part.Code
+	}
+	return part.Plain
 }
 
 type nulsAsNewlines struct{ io.Reader }

@@ -53,11 +53,13 @@ func (f *file) programPart() []part.Part {
 	kinds := make([]machine.Kind, len(f.sections))
 	relocs := make([]bool, len(f.sections))
 	var unwind []*section
+	overlays := f.overlays()
 	shows := f.fold(func(s *section) bool {
 		switch {
 		case isRelocs(s):
 			relocs[s.Index] = true
-		case !s.Has(elf.SHF_ALLOC) && !f.isRelocated(s) || s.Has(elf.SHF_COMPRESSED), s.Extent.Len > maxInMemory && !s.Has(elf.SHF_EXECINSTR):
+		case !s.Has(elf.SHF_ALLOC) && !f.isRelocated(s) || s.Has(elf.SHF_COMPRESSED), s.Extent.Len > maxInMemory && !s.Has(elf.SHF_EXECINSTR),
+			overlays[s.Index]:
 			return false
 		case f.isUnwind(s):
 			unwind = append(unwind, s)
@@ -67,11 +69,11 @@ func (f *file) programPart() []part.Part {
 		return true
 	})
 	reads := []part.Extent{f.SectionsExtent}
-	if f.Type != elf.ET_REL {
+	if !f.isUnplaced() {
 		reads = nil // if no byte of code or data changed, then nothing that they refer to moved
 	}
 	for _, symbols := range []*elffile.Symbols{f.StaticSymbols(), f.DynamicSymbols()} {
-		if symbols != nil && (f.Type == elf.ET_REL || symbols.Dynamic) {
+		if symbols != nil && (f.isUnplaced() || symbols.Dynamic) {
 			reads = append(reads, symbols.Extents()...)
 		}
 	}
@@ -81,10 +83,37 @@ func (f *file) programPart() []part.Part {
 	})
 }
 
+// isUnplaced reports whether the sections have no addresses, as in an object file or any cubin.
+func (f *file) isUnplaced() bool { return f.Type == elf.ET_REL || f.Machine == elf.EM_CUDA }
+
+// overlays marks, by section, those that share addresses with one before them. They cannot be told
+// apart by address, and are compared as bytes.
+func (f *file) overlays() []bool {
+	shared := make([]bool, len(f.sections))
+	var placed []*section
+	for i := range f.sections {
+		if s := &f.sections[i]; !f.isUnplaced() && isInMemory(s) && s.Size > 0 {
+			placed = append(placed, s)
+		}
+	}
+	slices.SortStableFunc(placed, func(a, b *section) int { return cmp.Compare(a.Addr, b.Addr) })
+	var end uint64
+	for _, s := range placed {
+		if shared[s.Index] = s.Addr < end || s.Addr+s.Size < s.Addr; !shared[s.Index] {
+			end = s.Addr + s.Size
+		}
+	}
+	return shared
+}
+
+func isInMemory(s *section) bool {
+	return s.Has(elf.SHF_ALLOC) && (!s.Has(elf.SHF_TLS) || s.Type != elf.SHT_NOBITS)
+}
+
 // isRelocated reports whether a section of an object file is followed by its relocations.
 func (f *file) isRelocated(s *section) bool {
 	next := f.SectionAt(uint32(s.Index) + 1)
-	return f.Type == elf.ET_REL && next != nil && isRelocs(next) && int(next.Info) == s.Index
+	return f.isUnplaced() && next != nil && isRelocs(next) && int(next.Info) == s.Index
 }
 
 func kindOf(s *section) machine.Kind {
@@ -104,7 +133,7 @@ func kindOf(s *section) machine.Kind {
 func (p *program) records() []part.Table {
 	f := p.file
 	p.Program = machine.Program{
-		Arch: arches[f.Machine], Order: f.Order, WordSize: int(f.WordSize()), SymbolName: p.name, Absolute: f.Type == elf.ET_EXEC,
+		Arch: arches[f.Machine], Order: f.Order, WordSize: int(f.WordSize()), SymbolName: p.name, Absolute: f.Type == elf.ET_EXEC && !f.isUnplaced(),
 		CountedStrings: f.Section(goInfoName) != nil || strings.HasPrefix(f.generator(), "rustc"),
 	}
 	p.addSections()
@@ -130,9 +159,9 @@ func (p *program) addSections() {
 		if section.Kind != machine.Opaque {
 			section.Size, section.EntrySize = uint64(s.Extent.Len), p.entrySize(s)
 		}
-		if p.Type == elf.ET_REL {
+		if p.isUnplaced() {
 			section.Addr, next = next, (next+section.Size)&^(apart-1)+2*apart
-		} else if !s.Has(elf.SHF_ALLOC) || s.Has(elf.SHF_TLS) && s.Type == elf.SHT_NOBITS {
+		} else if !isInMemory(s) {
 			continue
 		}
 		p.addresses[i], p.Program.Sections = section.Addr, append(p.Program.Sections, section)
@@ -175,9 +204,9 @@ func (p *program) addSymbols() {
 			case s.Section == 0 || s.NameOff == 0 || !table.Names.Has(uint64(s.NameOff)):
 			case typ == elf.STT_FUNC || typ == elftext.TypeIndirect:
 				p.addFunction(symbol)
-			case (typ == elf.STT_OBJECT || typ == elf.STT_TLS && p.Type == elf.ET_REL) && s.Size > 0 && !isLabel(table.Name(s)),
+			case (typ == elf.STT_OBJECT || typ == elf.STT_TLS && p.isUnplaced()) && s.Size > 0 && !isLabel(table.Name(s)),
 				typ == elf.STT_NOTYPE && table != static && s.Size > 0,
-				typ == elf.STT_NOTYPE && p.Type == elf.ET_REL && !isLabel(table.Name(s)):
+				typ == elf.STT_NOTYPE && p.isUnplaced() && !isLabel(table.Name(s)):
 				p.Symbols = append(p.Symbols, symbol)
 			}
 		}
@@ -192,7 +221,7 @@ func (p *program) addFunction(symbol machine.Symbol) {
 }
 
 func (p *program) address(s elffile.Symbol) uint64 {
-	if p.Type == elf.ET_REL && int(s.Section) < len(p.addresses) {
+	if p.isUnplaced() && int(s.Section) < len(p.addresses) {
 		return p.addresses[s.Section] + s.Value
 	}
 	return s.Value

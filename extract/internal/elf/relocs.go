@@ -33,7 +33,7 @@ func (p *program) relocKind(typ uint32) relocKind {
 	kind := relocKind{base: has("RELATIVE"), slot: has("_SLOT", "GLOB_DAT", "COPY"), relative: has("PC", "PLT32", "PREL32", "PREL64", "REL32", "GOTTPOFF", "TLSGD", "TLSLD")}
 	switch {
 	case has("NONE", "COPY", "DESC_CALL"):
-	case p.Type != elf.ET_REL:
+	case !p.isUnplaced():
 		kind.size = uint8(p.File.WordSize())
 	case slices.Contains([]string{"64", "ABS64", "PREL64", "PC64", "ADDR64", "REL64"}, last):
 		kind.size = 8
@@ -59,7 +59,7 @@ func (p *program) addFixups() *looseRelocs {
 		if table.Section != nil && !p.relocs[table.Section.Index] {
 			continue
 		}
-		if p.Type == elf.ET_REL && table.Section != nil && int(table.Section.Info) < len(p.addresses) {
+		if p.isUnplaced() && table.Section != nil && int(table.Section.Info) < len(p.addresses) {
 			base = p.addresses[table.Section.Info]
 		} else if table.Section != nil && !table.Section.Has(elf.SHF_ALLOC) {
 			continue // kept by --emit-relocs, and already applied
@@ -124,7 +124,7 @@ func (p *program) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, 
 	symbols := table.Symbols()
 	if r.Symbol == 0 || symbols == nil || int(r.Symbol) >= symbols.Len() {
 		fixup.Number = true
-	} else if s := symbols.At(int(r.Symbol)); s.Section != 0 && s.Bind() == elf.STB_LOCAL && (p.Type == elf.ET_REL || s.Type() != elf.STT_TLS) {
+	} else if s := symbols.At(int(r.Symbol)); s.Section != 0 && s.Bind() == elf.STB_LOCAL && (p.isUnplaced() || s.Type() != elf.STT_TLS) {
 		fixup.Target += p.address(s)
 	} else {
 		fixup.Import = p.firstID(symbols) + s.NameOff
