@@ -201,3 +201,15 @@ func TestELFViewsCanBeExcluded(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheChangedKernelIsCounted(t *testing.T) {
+	for format, want := range map[string]string{"offload-bundle": "gfx803", "offload-binary": "gfx803", "fatbin": "sm_75"} {
+		samples := parttest.Samples(t, format)
+		sides := samples[slices.IndexFunc(samples, func(s parttest.Sample) bool { return s.Case == "kernel" })].Sides
+		r := newBench(t).compare(sides[0], sides[1], diff.DefaultOptions())
+		expect(t, r, "code", "kernels > scale(float*, float)")
+		if title := r.Findings[0].Title; !strings.HasSuffix(title, " 1 GPU kernel, for "+want+" only") {
+			t.Errorf("%s: %s", format, title)
+		}
+	}
+}

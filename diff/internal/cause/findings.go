@@ -25,6 +25,7 @@ type group struct {
 	nouns      []string       // what the places are; "" for rows
 	targets    []string       // the GPU architectures that the places lie under; "" for none
 	vectors    [2]bool
+	kernels    map[[2]string]bool // those counted, by target and name
 }
 
 // Findings turns the observations of a tree, given in its order, into one finding for each cause,
@@ -84,6 +85,8 @@ func (g *group) add(path []string, o Observation, newNode bool) {
 	case !record:
 		g.count += max(o.Count, 1)
 		o.Noun = ""
+	case g.repeatsKernel(path):
+		newNode = false
 	case newNode: // a function is one place, however many of its instructions differ
 		g.count++
 		place.Left, place.Right = "", ""
@@ -114,6 +117,24 @@ func (g *group) add(path []string, o Observation, newNode bool) {
 	if o.more != nil {
 		g.vectors = [2]bool{g.vectors[leftSide] || o.more.vectors[leftSide], g.vectors[rightSide] || o.more.vectors[rightSide]}
 	}
+}
+
+// repeatsKernel reports whether a GPU kernel was counted before: its code, descriptor, metadata and
+// PTX are one place.
+func (g *group) repeatsKernel(path []string) bool {
+	target := gpuTarget(path)
+	if target == "" {
+		return false
+	}
+	key := [2]string{target, path[len(path)-1]}
+	if g.kernels[key] {
+		return true
+	}
+	if g.kernels == nil {
+		g.kernels = map[[2]string]bool{}
+	}
+	g.kernels[key] = true
+	return false
 }
 
 // note adds a value to a short list of distinct ones.
