@@ -60,6 +60,24 @@ func TestTerabyteOfZerosInNestedZips(t *testing.T) {
 	}
 }
 
+func TestCopiesOfCopiesAreNotAllOpened(t *testing.T) {
+	nest := func(text string, copies ...int) []byte {
+		data := []byte(text)
+		for _, n := range copies {
+			data = zipOfCopies(t, data, n)
+		}
+		return data
+	}
+	b, million := newBench(t), []int{10, 10, 10, 10, 10, 10}
+	r := b.compare(nest("a", million...), nest("b", million...), diff.DefaultOptions())
+	expect(t, r, "unexamined", "differing files from so small a part of the input", "--max-members")
+	if r.Files.Total > 10_000 {
+		t.Errorf("%d files were reached", r.Files.Total)
+	}
+	// An ordinary nest: a full jar among a few others, in a war, in a zip.
+	expect(t, b.compare(nest("a", 300, 3, 2), nest("b", 300, 3, 2), diff.DefaultOptions()), "content")
+}
+
 func TestSparseDiskImage(t *testing.T) {
 	parttest.NeedTool(t, "mke2fs")
 	r := compareScripted(t, `

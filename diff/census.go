@@ -20,11 +20,7 @@ type census struct {
 func newCensus(f *frame, all []match) *census {
 	count := &census{lists: !f.isDirectory()}
 	for _, m := range all {
-		side := 0
-		if m.index[0] == absent {
-			side = 1
-		}
-		if p := f.sides[side].opened.At(int(m.index[side])); p.File {
+		if p := f.either(m); p.File {
 			if count.files.Total++; count.isPackage(&p) {
 				count.packages.Total++
 			}

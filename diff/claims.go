@@ -200,7 +200,7 @@ func (c *comparison) checkUnnamed(f *frame, claims []claim, changed []match) {
 		}
 		c.pool.Each(2*len(changed), func(task int) {
 			side := task % 2
-			member := f.pairing(changed[task/2], 0, nil).parts[side]
+			member := f.pairing(changed[task/2], nil).parts[side]
 			if member == nil || member.Member == nil {
 				return
 			}

@@ -20,12 +20,16 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	f.learn(r, a, b)
 	matching := c.pairParts(f)
 	pairs := c.dropEqual(f, matching.pairs)
+	shares, err := c.divide(f, pairs)
+	if c.fail(r, [2]error{err, err}) {
+		return
+	}
 	results := make([][]*result, len(pairs))
-	spans := divide(f, pairs)
 	count := newCensus(f, matching.pairs)
 	c.pool.Each(len(pairs), func(i int) {
 		if f.decided == nil || !f.decided.Load() {
-			pair := f.pairing(pairs[i], spans[i], matching.renamed)
+			pair := f.pairing(pairs[i], matching.renamed)
+			shares.give(pair, i)
 			results[i] = c.comparePart(f, pair, r)
 			count.add(pair, results[i])
 		}
@@ -78,20 +82,6 @@ func notes(a, b *part.Opened) []string {
 		}
 	}
 	return comments
-}
-
-// divide hands the frame's share of the progress to its parts, by their size.
-func divide(f *frame, pairs []match) []int64 {
-	var total float64
-	for _, m := range pairs {
-		total += float64(m.size + 1)
-	}
-	spans, whole := make([]int64, len(pairs)), float64(f.span)
-	for i, m := range pairs {
-		spans[i] = min(f.span, int64(whole*float64(m.size+1)/total))
-		f.span -= spans[i]
-	}
-	return spans
 }
 
 // comparePart returns the nodes for one pair of a container's parts. A view without a name goes

@@ -23,6 +23,9 @@ type frame struct {
 	depth  int   // containers opened around and including this one
 	span   int64 // progress that has not been handed to members
 
+	archives int     // those of the containers that are archives, within one input file
+	crowd    float64 // this frame's share of limits.Crowd
+
 	files report.Tally // that the blobs hold, once they have been compared
 	mixed bool         // the sides are in different formats
 	head  []byte       // the first bytes of the right side, if its format is also text
@@ -59,7 +62,7 @@ func (c *comparison) enter(parent *frame, pair *pairing) *frame {
 	first := pair.first()
 	f := &frame{
 		parent: parent, scope: c.store.NewScope(), depth: parent.depth, span: pair.span,
-		generator: parent.generator, builds: parent.builds, decided: parent.decided,
+		archives: parent.archives, crowd: pair.crowd, generator: parent.generator, builds: parent.builds, decided: parent.decided,
 	}
 	f.role, f.advice = parent.inherited(first)
 	for i, member := range pair.parts {

@@ -27,6 +27,9 @@ func (c *comparison) compareMembers(parent *frame, pair *pairing, r *result) {
 	if c.fail(r, errs) {
 		return
 	}
+	if pair.first().External {
+		f.archives, f.crowd = 0, c.limits.Crowd(max(f.sides[0].blob.Size(), f.sides[1].blob.Size()))
+	}
 	r.resized = pair.first().File && f.sides[0].blob.Size() != f.sides[1].blob.Size()
 	damaged := errs[0] != nil || errs[1] != nil
 	differ := false

@@ -28,12 +28,13 @@ type pairing struct {
 	similarity int
 	renamed    map[string]string // the keys of the container's files that were paired across names
 	span       int64             // progress that is still to be reported
+	crowd      float64           // the share of limits.Crowd
 	files      report.Tally      // that two members hold, once they have been compared
 	encoding   *result           // how two members are stored, once they have been compared
 }
 
-func (f *frame) pairing(m match, span int64, renamed map[string]string) *pairing {
-	pair := &pairing{similarity: int(m.similarity), renamed: renamed, span: span}
+func (f *frame) pairing(m match, renamed map[string]string) *pairing {
+	pair := &pairing{similarity: int(m.similarity), renamed: renamed}
 	for side, i := range m.index {
 		if i != absent {
 			p := f.sides[side].opened.At(int(i))
@@ -41,6 +42,14 @@ func (f *frame) pairing(m match, span int64, renamed map[string]string) *pairing
 		}
 	}
 	return pair
+}
+
+// either returns a match's left part, or else its right.
+func (f *frame) either(m match) part.Part {
+	if m.index[0] == absent {
+		return f.sides[1].opened.At(int(m.index[1]))
+	}
+	return f.sides[0].opened.At(int(m.index[0]))
 }
 
 func (p *pairing) first() *part.Part { return cmp.Or(p.parts[0], p.parts[1]) }

@@ -31,6 +31,10 @@ var Default = Limits{
 // around it, once it has outgrown its share of DecodedBytes.
 const Expansion = 100_000
 
+// Crowd is how many differing files may lie in archives nested three deep or more in an input file.
+// A real one takes more than four bytes of the input, which copies of copies do not.
+func (l Limits) Crowd(inputSize int64) float64 { return float64(l.Members/1000 + inputSize/4) }
+
 // A Flag is the command-line flag that raises a limit.
 type Flag string
 
