@@ -61,6 +61,10 @@ func (s *Spool) Write(p []byte) (int, error) {
 
 // Blob ends the stream. On an error, it returns what was stored before it.
 func (s *Spool) Blob() (part.Blob, error) {
+	if unused := cap(s.tail) - len(s.tail); s.buffer == nil && unused > len(s.tail) {
+		s.tail = bytes.Clone(s.tail)
+		s.scope.reserve(-int64(unused))
+	}
 	err := s.seal()
 	if s.buffer != nil {
 		spillBuffers.Put(s.buffer)

@@ -72,9 +72,9 @@ func (s *Scope) Close() error {
 	return file.Close()
 }
 
-// reserve takes n bytes of the memory budget, if they are there.
+// reserve takes n bytes of the memory budget, if they are there. A negative n gives bytes back.
 func (s *Scope) reserve(n int64) bool {
-	if s.store.memory.Add(n) > memoryBudget {
+	if s.store.memory.Add(n) > memoryBudget && n > 0 {
 		s.store.memory.Add(-n)
 		return false
 	}

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 	"strings"
+	"sync"
 
 	"bindiff/internal/part"
 )
@@ -71,15 +73,14 @@ func FromLongRows(rows part.Rows, maxLength int) Source {
 func FromText(open func() io.Reader, maxLength int) Source {
 	return func(yield func([]Line, error) bool) {
 		r, s := open(), splitter{maxLength: maxLength}
-		var buf []byte
-		var batch []Line
-		for size := 4 << 10; ; size = min(2*size, 64<<10) {
-			kept := len(buf)
-			buf = append(buf, make([]byte, max(size, kept))...)
+		held, _ := textBuffers.Get().(*textBuffer)
+		defer held.release()
+		for size := 16 << 10; ; size = min(2*size, 64<<10) {
+			kept := len(held.bytes)
+			buf := slices.Grow(held.bytes, max(size, kept))[:kept+max(size, kept)]
 			n, err := readFull(r, buf[kept:])
-			var rest string
-			batch, rest = s.split(batch[:0], string(buf[:kept+n]), err != nil)
-			buf = append(buf[:0], rest...)
+			batch, rest := s.split(held.lines[:0], string(buf[:kept+n]), err != nil)
+			held.bytes, held.lines = append(buf[:0], rest...), batch
 			if errors.Is(err, io.EOF) {
 				yield(batch, nil)
 				return
@@ -89,6 +90,19 @@ func FromText(open func() io.Reader, maxLength int) Source {
 			}
 		}
 	}
+}
+
+// A textBuffer is the storage that FromText reuses, since most texts are small and many.
+type textBuffer struct {
+	bytes []byte
+	lines []Line
+}
+
+var textBuffers = sync.Pool{New: func() any { return new(textBuffer) }}
+
+func (b *textBuffer) release() {
+	b.bytes = b.bytes[:0]
+	textBuffers.Put(b)
 }
 
 // readFull is io.ReadFull, but keeps a clean end apart from the reader's own io.ErrUnexpectedEOF.
