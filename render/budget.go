@@ -1,77 +1,20 @@
 package render
 
 import (
-	"io"
-	"math"
+	"cmp"
 	"slices"
 
 	"bindiff/diff/report"
 )
 
-// A budget shares a size limit between the diffs of a report. Each gets the same number of bytes,
-// and what a small one does not use goes to the others.
+// A budget says what a report under a size limit may show. Each diff gets the same number of bytes.
+// Where that would be too few to read, only the nodes of the lowest ranks keep their content.
 type budget struct {
-	share     int64   // bytes of output for one diff
-	cut       bool    // the report does not fit whole
-	filesOnly bool    // not even the tree fits, so only the names of files are written
-	costs     []int64 // what each diff took
-}
-
-// A layout writes a whole report within a budget. It may be run more than once.
-type layout func(*output, *budget)
-
-// noteRoom is what a diff may need beyond its share, to say what was cut and to close its markup.
-const noteRoom = 200
-
-// fit writes the report in at most limit bytes, unless its list of files alone takes more.
-func fit(w io.Writer, limit int64, write layout) error {
-	b := &budget{share: math.MaxInt64}
-	if limit > 0 {
-		trial := &trialBuffer{}
-		size, err := b.plan(trial, limit, write)
-		if err != nil {
-			return err
-		}
-		if !b.cut && size == int64(len(trial.kept)) {
-			_, err := w.Write(trial.kept)
-			return err
-		}
-	}
-	out := newOutput(w)
-	write(out, b)
-	return out.finish()
-}
-
-// plan writes the whole report to trial, sets the budget from what that took, and returns its size.
-func (b *budget) plan(trial io.Writer, limit int64, write layout) (int64, error) {
-	b.share = limit
-	out := newOutput(trial)
-	write(out, b)
-	if out.size > limit || b.cut {
-		b.divide(limit-noteRoom, out.size)
-	}
-	return out.size, out.finish()
-}
-
-// divide sets the largest share with which a report that took size bytes fits in limit.
-func (b *budget) divide(limit, size int64) {
-	b.cut = true
-	slices.Sort(b.costs)
-	left := limit - size
-	for _, cost := range b.costs {
-		left += cost
-	}
-	b.share = -1
-	for i, cost := range b.costs {
-		share := left/int64(len(b.costs)-i) - noteRoom
-		b.share = max(b.share, share)
-		if share+noteRoom < cost {
-			break
-		}
-		b.share = max(b.share, cost)
-		left -= cost
-	}
-	b.filesOnly = b.share < 0 || left < 0
+	share int64                // bytes of output for one diff
+	ranks map[*report.Node]int // of the nodes that have content; nil if all keep it
+	shown int                  // how many of them keep it
+	cut   bool                 // the report does not fit whole
+	costs []int64              // what each diff took
 }
 
 // allows reports whether a diff may take size bytes.
@@ -91,17 +34,75 @@ func (b *budget) allowsWhole(size int64) bool {
 
 func (b *budget) charge(size int64) { b.costs = append(b.costs, size) }
 
-// lists reports whether n gets a heading.
-func (b *budget) lists(n *report.Node) bool {
-	return !b.filesOnly || n.File || slices.ContainsFunc(n.Details, b.lists)
+// omitsNodes reports whether some nodes go without their content.
+func (b *budget) omitsNodes() bool { return b.shown < len(b.ranks) }
+
+// shows reports whether n's comments, pictures and diff are written.
+func (b *budget) shows(n *report.Node) bool {
+	rank, ranked := b.ranks[n]
+	return !b.omitsNodes() || ranked && rank < b.shown
 }
 
-// A trialBuffer keeps the first few megabytes written to it, so that most reports are made once.
-type trialBuffer struct{ kept []byte }
+// showsBelow reports whether n or a node below it is shown.
+func (b *budget) showsBelow(n *report.Node) bool {
+	return b.shows(n) || slices.ContainsFunc(n.Details, b.showsBelow)
+}
 
-func (t *trialBuffer) Write(p []byte) (int, error) {
-	if len(t.kept) < 8<<20 {
-		t.kept = append(t.kept, p...)
+// lists reports whether n gets a heading, as every file does.
+func (b *budget) lists(n *report.Node) bool {
+	return n.File || b.shows(n) || slices.ContainsFunc(n.Details, b.lists)
+}
+
+// omission says what omitsNodes stands for.
+func (b *budget) omission(limit displayCap) string {
+	return limit.withFlag("Max " + limit.name + " reached. Not shown: " + count(len(b.ranks)-b.shown, "difference") + ".")
+}
+
+// rankNodes numbers the nodes that have content: first those that findings point to, then one of
+// each file in turn, and last the consequences.
+func rankNodes(r *report.Report) map[*report.Node]int {
+	type candidate struct {
+		node        *report.Node
+		class, turn int
 	}
-	return len(p), nil
+	const pointedTo, other, consequence = 0, 1, 2
+	placeNumbers := map[*report.Node]int{}
+	for _, f := range r.Findings {
+		for i, place := range slices.Backward(f.Places) {
+			nodes := trail(r.Root, place, f.Cause)
+			placeNumbers[nodes[len(nodes)-1]] = i
+		}
+	}
+	var candidates []candidate
+	var visit func(n *report.Node, class int, turn *int)
+	visit = func(n *report.Node, class int, turn *int) {
+		if n.File {
+			turn = new(int)
+		}
+		if n.Consequence {
+			class = consequence
+		}
+		if number, isPlace := placeNumbers[n]; isPlace && hasContent(n) {
+			candidates = append(candidates, candidate{n, pointedTo, number})
+		} else if hasContent(n) {
+			candidates = append(candidates, candidate{n, class, *turn})
+			if n.Diff != nil && class == other {
+				*turn++
+			}
+		}
+		for _, child := range n.Details {
+			visit(child, class, turn)
+		}
+	}
+	visit(r.Root, other, new(int))
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Or(a.class-b.class, a.turn-b.turn) })
+	ranks := make(map[*report.Node]int, len(candidates))
+	for rank, c := range candidates {
+		ranks[c.node] = rank
+	}
+	return ranks
+}
+
+func hasContent(n *report.Node) bool {
+	return n.Diff != nil || len(n.Comments)+len(n.Regions)+len(n.Pictures) > 0
 }

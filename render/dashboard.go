@@ -33,8 +33,9 @@ type Dashboard struct {
 	previous map[string]string // status by name; nil without a previous index
 	notes    map[string]note
 
-	mutex sync.Mutex
-	rows  []packageRow
+	mutex     sync.Mutex
+	rows      []packageRow
+	spellings map[string]string // the first name seen, by its lower case
 }
 
 // index is the form of index.json.
@@ -77,17 +78,25 @@ func NewDashboard(dir string, o Options) (*Dashboard, error) {
 			return nil, err
 		}
 	}
-	return &Dashboard{dir: dir, options: o}, nil
+	return &Dashboard{dir: dir, options: o, spellings: map[string]string{}}, nil
 }
 
 // ReportPath returns where a package's report belongs, without the extension. Whatever the name,
 // that is inside the dashboard's folder. A row links to the .html and .json that are there.
+// Of names that differ only in case, the first one seen gets the plain path.
 func (d *Dashboard) ReportPath(name string) string {
-	return filepath.Join(d.dir, reportsFolder, fileName(name))
+	return filepath.Join(d.dir, reportsFolder, d.fileName(name))
+}
+
+// HTML writes a package's page for its ReportPath: with its name, and a link to the dashboard.
+func (d *Dashboard) HTML(w io.Writer, name string, r *report.Report) error {
+	h := newHTMLReport(r, d.options)
+	h.name, h.options.CSS = name, cssFromBelow(d.options.CSS)
+	return h.writePage(w)
 }
 
 // fileName returns a plain name as it is. Any other is reduced to one, with a hash to keep it apart.
-func fileName(name string) string {
+func (d *Dashboard) fileName(name string) string {
 	plain := strings.Map(func(r rune) rune {
 		if r < 0x7f && isAlphanumeric(byte(r)) || strings.ContainsRune("._+-~", r) {
 			return r
@@ -95,11 +104,20 @@ func fileName(name string) string {
 		return '_'
 	}, name)
 	plain = strings.TrimLeft(plain[:min(len(plain), 150)], ".-")
-	if plain == name && filepath.IsLocal(plain) {
+	if plain == name && filepath.IsLocal(plain) && d.isFirstSpelling(name) {
 		return name
 	}
 	sum := sha256.Sum256([]byte(name))
 	return fmt.Sprintf("%s=%x", plain, sum[:6])
+}
+
+// isFirstSpelling keeps names apart on file systems that ignore case.
+func (d *Dashboard) isFirstSpelling(name string) bool {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	key := strings.ToLower(name)
+	d.spellings[key] = cmp.Or(d.spellings[key], name)
+	return d.spellings[key] == name
 }
 
 // ReadPrevious reads an earlier dashboard's index.json, to show what regressed and what was fixed.
@@ -135,7 +153,7 @@ func (d *Dashboard) Add(name string, r *report.Report) error {
 	}
 	link := func(extension string) string {
 		_, err := os.Stat(d.ReportPath(name) + extension)
-		return when(err == nil, reportsFolder+"/"+fileName(name)+extension)
+		return when(err == nil, reportsFolder+"/"+d.fileName(name)+extension)
 	}
 	row.HTML, row.JSON = link(".html"), link(".json")
 	return d.add(row)
@@ -147,7 +165,7 @@ func (d *Dashboard) AddError(name string, failure error) error {
 }
 
 func (d *Dashboard) add(row packageRow) error {
-	row.Badge = badgesFolder + "/" + fileName(row.Name) + ".svg"
+	row.Badge = badgesFolder + "/" + d.fileName(row.Name) + ".svg"
 	d.mutex.Lock()
 	d.rows = append(d.rows, row)
 	d.mutex.Unlock()
@@ -155,7 +173,7 @@ func (d *Dashboard) add(row packageRow) error {
 	if old, err := os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) || bytes.Equal(old, picture) {
 		return err
 	}
-	return writeFile(path, picture)
+	return atomicfile.Write(path, writing(picture))
 }
 
 func appendNew(list []string, item string) []string {

@@ -98,7 +98,7 @@ func TestDashboardRanksByWhatEachAloneBlocks(t *testing.T) {
 }
 
 func TestDashboardFilesStayInsideAndApart(t *testing.T) {
-	names := []string{"../../up", "/abs", "..", ".", "a/b", "a_b", "a\\b", "-rf", "g++", "1:2.0", markup, strings.Repeat("long", 100), strings.Repeat("long", 101)}
+	names := []string{"../../up", "/abs", "..", ".", "a/b", "a_b", "a\\b", "-rf", "g++", "G++", "1:2.0", markup, strings.Repeat("long", 100), strings.Repeat("long", 101)}
 	d, dir := newDashboard(t)
 	for _, name := range names {
 		must(t, os.WriteFile(d.ReportPath(name)+".html", nil, 0o666))
@@ -109,8 +109,18 @@ func TestDashboardFilesStayInsideAndApart(t *testing.T) {
 	if all := filesIn(t, filepath.Dir(dir)); len(inside) != 2*len(names)+2 || len(all) != len(inside) {
 		t.Errorf("%d files inside and %d in all, for %d names", len(inside), len(all), len(names))
 	}
-	wantAll(t, inside["index.html"], `href="reports/g++.html"`)
+	wantAll(t, inside["index.html"], `href="reports/g++.html"`, `href="reports/G++=`)
 	wantNone(t, inside["index.html"], "<img", "\x1b", "\u202e")
+}
+
+func TestPageInADashboardLeadsBack(t *testing.T) {
+	for css, want := range map[string]string{"site.css": "../site.css", "/site.css": "/site.css", "https://x.example/s.css": "https://x.example/s.css"} {
+		d, err := render.NewDashboard(t.TempDir(), render.Options{CSS: css})
+		must(t, err)
+		var page strings.Builder
+		must(t, d.HTML(&page, "<x>", reportOf()))
+		wantAll(t, page.String(), `<link rel="stylesheet" href="`+want+`">`, `<a href="../index.html">All packages</a> › <b>&lt;x&gt;</b>`)
+	}
 }
 
 func TestNotesAsPeopleSaveThem(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"bindiff/diff/report"
 )
@@ -133,19 +134,37 @@ func (p dashboardPage) table() {
 		`<input id="search" type="search" placeholder="Search packages" aria-label="Search packages"></div>`,
 		`<div class="scroll"><table><thead><tr id="headings"></tr></thead><tbody></tbody></table></div>`,
 		`<p class="pager"><span id="range" role="status"></span><button id="previous">Previous</button><button id="next">Next</button></p></section>`,
-		"\n<noscript><h2>Packages that are not reproducible</h2><p class=\"names\">")
-	for _, row := range p.Packages {
-		if row.Status != string(report.Identical) {
-			p.out.print(packageLink(row), "\n")
-		}
-	}
-	p.out.print("</p></noscript>\n", `<script type="application/json" id="rows">[`)
+		"\n")
+	p.plainTable()
+	p.out.print(`<script type="application/json" id="rows">[`)
 	encoder := json.NewEncoder(p.out) // escapes "<", so that no text can end the element
 	for i, row := range p.Packages {
 		p.out.print(when(i > 0, ","))
 		p.out.fail(encoder.Encode(row.forDisplay()))
 	}
 	p.out.print("]</script>\n")
+}
+
+// plainTable is for a reader without JavaScript. Reproducible packages, being most, are only named.
+func (p dashboardPage) plainTable() {
+	p.out.print(`<noscript><div class="scroll"><table><thead><tr><th>Package<th>Status<th>Causes<th>Notes<tbody>`, "\n")
+	for _, look := range slices.Backward(statusLooks[1:]) {
+		for _, row := range p.Packages {
+			if row.Status != look.status {
+				continue
+			}
+			notes := slices.DeleteFunc([]string{row.Group, row.Maintainer, row.Remark, row.Bug}, func(note string) bool { return note == "" })
+			p.out.print("<tr><td>", packageLink(row), `<td><span class="status `, look.status, `">`, look.label, "</span>", row.Change,
+				"<td>", escaped(strings.Join(row.Causes, ", ")), "<small>", escaped(row.Summary), "</small><td>", escaped(strings.Join(notes, " · ")), "\n")
+		}
+	}
+	p.out.print(`</table></div><details><summary>Reproducible packages</summary><p class="names">`)
+	for _, row := range p.Packages {
+		if row.Status == string(report.Identical) {
+			p.out.print(packageLink(row), "\n")
+		}
+	}
+	p.out.print("</p></details></noscript>\n")
 }
 
 func (r packageRow) forDisplay() packageRow {

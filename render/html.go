@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"io"
 	"iter"
+	"regexp"
 	"strings"
 
 	"bindiff/diff/report"
@@ -11,8 +12,7 @@ import (
 
 // HTML writes the report as one page, which makes no request and reads fully without JavaScript.
 func HTML(w io.Writer, r *report.Report, o Options) error {
-	h := newHTMLReport(r, o)
-	return fit(w, h.pageLimit, h.write)
+	return newHTMLReport(r, o).writePage(w)
 }
 
 type htmlReport struct {
@@ -22,6 +22,8 @@ type htmlReport struct {
 	pageLimit int64
 	sizeCap   displayCap // the one behind pageLimit
 	paged     bool       // what does not fit goes to other files
+	fuller    string     // the URL of a page that has what this one leaves out
+	name      string     // of the package, if the page is part of a dashboard
 
 	out       *output
 	budget    *budget
@@ -33,6 +35,7 @@ type htmlReport struct {
 }
 
 func newHTMLReport(r *report.Report, o Options) *htmlReport {
+	o.Color, o.Width = false, 0
 	h := &htmlReport{report: r, options: o, root: newOutline(r.Root), pageLimit: o.MaxPageSize, sizeCap: pageSizeCap}
 	h.limitPage(o.MaxReportSize)
 	return h
@@ -45,18 +48,42 @@ func (h *htmlReport) limitPage(size int64) {
 	}
 }
 
+// writePage falls back on the text report where the limit has no room for the page's style and script.
+func (h *htmlReport) writePage(w io.Writer) error {
+	text := textLayouts(h.report, h.options, h.sizeCap)
+	return fit(w, h.report, h.pageLimit, h.write, h.plainPage(text[0]), h.plainPage(text[1]))
+}
+
+func (h *htmlReport) plainPage(text layout) layout {
+	return func(out *output, b *budget) {
+		frame := page{title: h.title(), style: plainStyle(), css: h.options.CSS}
+		frame.open(out)
+		out.print(h.fullerLink(), "<pre>")
+		out.fail(text.to(markupEscaper{out}, b))
+		out.print("</pre>\n")
+		frame.close(out)
+	}
+}
+
+func (h *htmlReport) title() string { return when(h.name != "", h.name+" · ") + headline(h.report) }
+
+func (h *htmlReport) fullerLink() string {
+	return when(h.fuller != "", `<p><a class="fuller" href="`+h.fuller+`">Open the whole report</a></p>`+"\n")
+}
+
 func (h *htmlReport) write(out *output, b *budget) {
 	h.out, h.budget, h.overflows = out, b, nil
-	frame := page{title: headline(h.report), style: reportStyle(), script: reportScript(), loadsScripts: h.paged, css: h.options.CSS}
+	frame := page{title: h.title(), style: reportStyle(), script: reportScript(), loadsScripts: h.paged, css: h.options.CSS}
 	frame.open(out)
 	h.summary()
 	if root := h.root; root.Diff != nil || len(root.Details)+len(root.Comments) > 0 {
 		out.print(`<div class="layout">`, "\n")
 		h.sidebar()
 		out.print("<main>\n", toolbar)
-		if b.filesOnly {
-			out.print(`<p class="cut">Max `, h.sizeCap.name, " reached; only the differing files are listed. Raise it with ", h.sizeCap.flag, ".</p>\n")
+		if b.omitsNodes() {
+			out.print(`<p class="cut">`, b.omission(h.sizeCap), " Every differing file is listed.</p>\n")
 		}
+		out.print(h.fullerLink())
 		h.node(root, false)
 		out.print(`<p id="no-match" hidden>Nothing matches the filter.</p>`, "\n</main>\n</div>\n")
 	}
@@ -80,11 +107,9 @@ func (h *htmlReport) sidebar() {
 		h.out.print("<option>", escaped(string(cause)), "</option>")
 	}
 	h.out.print("</select></div>\n")
-	if !h.budget.filesOnly {
-		h.out.print(`<details id="contents" open><summary>Contents</summary><ul>`)
-		h.contents(h.root)
-		h.out.print("</ul></details>\n")
-	}
+	h.out.print(`<details id="contents" open><summary>Contents</summary><ul>`)
+	h.contents(h.root)
+	h.out.print("</ul></details>\n")
 	h.out.print(`<p class="keys" data-script hidden><kbd>j</kbd> <kbd>k</kbd> change · <kbd>n</kbd> <kbd>p</kbd> node · <kbd>/</kbd> filter · <kbd>v</kbd> view</p></nav>`, "\n")
 }
 
@@ -95,7 +120,9 @@ func (h *htmlReport) contents(o *outline) {
 	if len(o.children) > 0 {
 		h.out.print("<ul>")
 		for _, child := range o.children {
-			h.contents(child)
+			if h.out.err == nil && h.budget.showsBelow(child.Node) {
+				h.contents(child)
+			}
 		}
 		h.out.print("</ul>")
 	}
@@ -111,8 +138,14 @@ func contentsName(o *outline) string {
 		}
 		return o.name
 	}
+	if strings.Contains(o.name, "::") {
+		return qualifiers.ReplaceAllString(o.name, "")
+	}
 	return viewShortener.Replace(o.name)
 }
+
+// qualifiers matches what comes before a C++ or Rust name: a plain return type, and namespaces.
+var qualifiers = regexp.MustCompile(`^(\w+ )+|\b([a-z_][a-z0-9_]*::)+`)
 
 var viewShortener = strings.NewReplacer("readelf --wide --decompress --hex-dump=", "hex ", " --wide", "", " --decompress", "", " {}", "")
 
@@ -142,12 +175,12 @@ func (h *htmlReport) node(o *outline, marked bool) {
 	for _, cause := range o.Causes {
 		h.out.print(` <span class="tag cause">`, escaped(string(cause)), "</span>")
 	}
-	if !h.budget.filesOnly {
+	if h.budget.showsBelow(o.Node) {
 		h.counts(o)
 		h.out.print(`<a class="anchor" href="#`, o.id, `" aria-label="Link to this node">#</a>`)
 	}
 	h.out.print("</summary>\n")
-	if !h.budget.filesOnly {
+	if h.budget.shows(o.Node) {
 		h.content(o)
 	}
 	for _, child := range o.children {
@@ -201,12 +234,16 @@ func pictures(pictures []report.Picture) string {
 func (h *htmlReport) diff(o *outline) {
 	h.out.print(`<div class="diff`, when(o.Diff.Hex, " hex"), `">`)
 	start, rows, shown, limit := h.out.size, 0, int64(0), blockLinesCap
+	leading := !h.paged // on the only page, the share is not spent on context before the first change
 	for r := range h.rowsOf(o.Diff) {
 		if rows > 0 && rows == h.options.MaxPageDiffBlockLines {
 			limit = pageLinesCap
 			break
 		}
 		markup := h.rows.format(r)
+		if leading = leading && r.kind != changed; leading {
+			start += int64(len(markup))
+		}
 		if !h.budget.allows(h.out.size - start + int64(len(markup))) {
 			limit = h.sizeCap
 			break

@@ -1,11 +1,15 @@
 package render
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"io"
-	"math"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 
 	"bindiff/diff/report"
 	"bindiff/internal/atomicfile"
@@ -13,6 +17,7 @@ import (
 
 const (
 	partsFolder = "diffs"
+	wholePage   = "index-all.html"
 	partSize    = 512 << 10 // bytes of markup, after which a part ends
 )
 
@@ -23,57 +28,107 @@ type overflow struct {
 }
 
 // HTMLDir writes the report as dir/index.html, with the rest of each long diff in parts under
-// dir/diffs. The page loads a part on demand, from a server or from disk. Other files in dir stay.
+// dir/diffs. The page loads a part on demand, from a server or from disk. If MaxPageSize has no room
+// for the tree, index.html has its beginning and links to the whole. Other files in dir stay.
 func HTMLDir(dir string, r *report.Report, o Options) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	folder := reportFolder{dir: dir, written: map[string]bool{}}
+	if err := folder.write("index.html", r, o); err != nil {
 		return err
 	}
-	h := newHTMLReport(r, o)
-	h.paged = true
-	h.limitPage((o.MaxReportSize + 1) / 2)
-	return atomicfile.Write(filepath.Join(dir, "index.html"), func(w io.Writer) error {
-		if err := fit(w, h.pageLimit, h.write); err != nil || len(h.overflows) == 0 {
-			return err
-		}
-		return h.writeParts(filepath.Join(dir, partsFolder))
-	})
+	return folder.removeOldParts()
 }
 
-func (h *htmlReport) writeParts(dir string) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+type reportFolder struct {
+	dir     string
+	written map[string]bool // by the path from dir, with slashes
+}
+
+func (f reportFolder) save(name string, fill func(io.Writer) error) error {
+	f.written[name] = true
+	if err := os.MkdirAll(filepath.Join(f.dir, path.Dir(name)), 0o777); err != nil {
 		return err
 	}
-	b := &budget{share: math.MaxInt64}
-	if h.options.MaxReportSize > 0 {
-		measure := func(out *output, b *budget) {
-			out.fail(h.parts(b, func(_ string, data []byte) error {
-				out.write(data)
-				return nil
-			}))
+	return atomicfile.Write(filepath.Join(f.dir, name), fill)
+}
+
+// write writes a page after all that it links to.
+func (f reportFolder) write(pageName string, r *report.Report, o Options) error {
+	h := newHTMLReport(r, o)
+	pageBudget, partsBudget, err := h.planParts(pageName)
+	if err != nil {
+		return err
+	}
+	if partsBudget != nil {
+		err := h.parts(pageName, partsBudget, func(name string, data []byte) error {
+			return f.save(partsFolder+"/"+name, writing(data))
+		})
+		if err != nil {
+			return err
 		}
-		if _, err := b.plan(io.Discard, max(h.options.MaxReportSize-h.out.size, 1), measure); err != nil {
+		return f.save(pageName, func(w io.Writer) error { return layout(h.write).to(w, pageBudget) })
+	}
+	h = newHTMLReport(r, o)
+	if o.MaxPageSize > 0 && (o.MaxReportSize == 0 || o.MaxPageSize <= o.MaxReportSize/3) {
+		h.fuller = wholePage
+		o.MaxReportSize, o.MaxPageSize = max(o.MaxReportSize-o.MaxPageSize, 0), 0
+		if err := f.write(wholePage, r, o); err != nil {
 			return err
 		}
 	}
-	return h.parts(b, func(name string, data []byte) error { return writeFile(filepath.Join(dir, name), data) })
+	return f.save(pageName, h.writePage)
+}
+
+// ownName matches the files that an earlier report can have left.
+var ownName = regexp.MustCompile(`^(index-all\.html|diffs/(style\.css|(tree|n[0-9a-z]+(-\d+)?)\.\d+\.(js|html)))$`)
+
+func (f reportFolder) removeOldParts() error {
+	names, err := fs.Glob(os.DirFS(f.dir), partsFolder+"/*")
+	for _, name := range append(names, wholePage) {
+		if ownName.MatchString(name) && !f.written[name] {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(f.dir, name)))
+		}
+	}
+	return err
+}
+
+// planParts gives the page up to half of MaxReportSize, and its parts the rest. The second budget is
+// nil if the tree does not fit in that way.
+func (h *htmlReport) planParts(pageName string) (page, parts *budget, err error) {
+	h.paged = true
+	h.limitPage((h.options.MaxReportSize + 1) / 2)
+	page, err = layout(h.write).shareOut(io.Discard, cmp.Or(h.pageLimit, noLimit), 0)
+	if page == nil || err != nil {
+		return nil, nil, err
+	}
+	if h.options.MaxReportSize == 0 {
+		return page, &budget{share: noLimit}, nil
+	}
+	// The last trial was of that budget, and has left its size and overflows.
+	parts, err = layout(func(out *output, b *budget) {
+		out.fail(h.parts(pageName, b, func(_ string, data []byte) error { return writing(data)(out) }))
+	}).shareOut(io.Discard, h.options.MaxReportSize-h.out.size, readableShare)
+	return page, parts, err
 }
 
 // A saver is given each file of the parts.
 type saver func(name string, data []byte) error
 
-func (h *htmlReport) parts(b *budget, save saver) error {
+func (h *htmlReport) parts(pageName string, b *budget, save saver) error {
+	if len(h.overflows) == 0 {
+		return nil
+	}
 	if err := save("style.css", []byte(reportStyle().text)); err != nil {
 		return err
 	}
 	for _, o := range h.overflows {
-		if err := h.partsOf(o, b, save); err != nil {
+		if err := h.partsOf(o, b, func(number int, rows []byte) error { return h.savePart(pageName, o.node, number, rows, save) }); err != nil {
 			return err
 		}
 	}
 	return h.reader.err
 }
 
-func (h *htmlReport) partsOf(o overflow, b *budget, save saver) error {
+func (h *htmlReport) partsOf(o overflow, b *budget, save func(number int, rows []byte) error) error {
 	var part, quoted []byte
 	var rows int
 	var cost, shown int64
@@ -85,7 +140,7 @@ func (h *htmlReport) partsOf(o overflow, b *budget, save saver) error {
 		}
 		if len(part) >= partSize {
 			part = append(part, h.rows.closeBlock()+moreLink("", o.node, number+1, shown)...)
-			if err := savePart(o.node, number, part, save); err != nil {
+			if err := save(number, part); err != nil {
 				return err
 			}
 			part, number = part[:0], number+1
@@ -104,22 +159,22 @@ func (h *htmlReport) partsOf(o overflow, b *budget, save saver) error {
 	if limit == blockLinesCap {
 		shown = h.maker.end
 	}
-	return savePart(o.node, number, append(part, h.rows.closeBlock()+cutNote(limit, o.node.Diff, shown)...), save)
+	return save(number, append(part, h.rows.closeBlock()+cutNote(limit, o.node.Diff, shown)...))
 }
 
 // savePart saves rows twice: as a script, which is all that a page on disk may load, and as a page
 // for a reader without JavaScript.
-func savePart(o *outline, number int, rows []byte, save saver) error {
-	name := partName(o, number)
+func (h *htmlReport) savePart(pageName string, o *outline, number int, rows []byte, save saver) error {
+	name, css := partName(o, number), cssFromBelow(h.options.CSS)
 	script := appendJSONText([]byte(`document.currentScript.dataset.rows = "`), rows)
 	if err := save(name+".js", append(script, "\";\n"...)); err != nil {
 		return err
 	}
 	return save(name+".html", fmt.Appendf(nil, `<!doctype html><html lang="en"><meta charset="utf-8">`+
-		`<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'self'">`+
-		`<meta name="viewport" content="width=device-width"><link rel="stylesheet" href="style.css"><title>%s</title>`+
-		`<main><p><a href="../index.html#%s">Back to the report</a></p><div class="diff%s">%s</div></main></html>`+"\n",
-		escaped(o.name), o.id, when(o.Diff.Hex, " hex"), rows))
+		`<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'self'%s; img-src data:">`+
+		`<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,"><link rel="stylesheet" href="style.css">%s<title>%s</title>`+
+		`<main><p><a href="../%s#%s">Back to the report</a></p><div class="diff%s">%s</div></main></html>`+"\n",
+		cssSource(css), cssLink(css), escaped(o.name), pageName, o.id, when(o.Diff.Hex, " hex"), rows))
 }
 
 func partName(o *outline, number int) string { return fmt.Sprintf("%s.%d", o.id, number) }
@@ -129,9 +184,9 @@ func moreLink(folder string, o *outline, number int, shown int64) string {
 		folder, partName(o, number), byteSize(o.Diff.Text.Size()+o.Diff.Dropped-shown))
 }
 
-func writeFile(path string, data []byte) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
+func writing(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
-	})
+	}
 }

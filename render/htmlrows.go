@@ -29,7 +29,9 @@ var (
 // sets h.block to r.kind.
 func (h *htmlRows) format(r row) []byte {
 	m := h.markup[:0]
-	if r.kind != h.block || r.startsHunk {
+	if r.startsHunk && r.kind == farContext && h.block == farContext {
+		m = append(m, `</div><hr><div class="c">`...) // one fold holds all between two changes
+	} else if r.kind != h.block || r.startsHunk {
 		m = append(m, blockClose[h.block]...)
 		if r.startsHunk {
 			m = append(m, "<hr>"...)

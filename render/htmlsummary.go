@@ -11,7 +11,8 @@ import (
 func (h *htmlReport) summary() {
 	r := h.report
 	verdict, extent := verdictWords(r)
-	h.out.print(`<header class="`, escaped(string(r.Verdict)), `"><div class="lead"><div><p class="subject">`, escaped(subject(r)),
+	h.out.print(`<header class="`, escaped(string(r.Verdict)), `"><div class="lead"><div><p class="subject">`,
+		when(h.name != "", `<a href="../index.html">All packages</a> › <b>`+escaped(h.name)+"</b> › "), escaped(subject(r)),
 		"</p>\n<h1>", capitalize(verdict), "</h1>\n", when(extent != "", `<p class="extent">`+extent+"</p>\n"), "</div>\n<dl class=\"inputs\">")
 	h.input(`<span class="minus">−</span> Left`, r.Root.Source1, r.Inputs[0])
 	h.input(`<span class="plus">+</span> Right`, r.Root.Source2, r.Inputs[1])
@@ -46,7 +47,7 @@ func (h *htmlReport) finding(f report.Finding) {
 	}
 	h.out.print("<li", when(f.Allowed, ` class="allowed"`), "><h2>")
 	if len(f.Places) > 0 {
-		h.out.print(`<a href="#`, h.anchor(f.Places[0], f.Cause), `">`, escaped(f.Title), "</a>")
+		h.out.print(`<a href="#`, h.anchor(f.Places[0], f.Cause), `">`, escaped(titleWithoutValues(f)), "</a>")
 	} else {
 		h.out.print(escaped(f.Title))
 	}
@@ -55,13 +56,14 @@ func (h *htmlReport) finding(f report.Finding) {
 		if i == openPlaces {
 			h.out.print("<details><summary>", morePlaces(report.Finding{Count: max(f.Count, len(f.Places))}, i), "</summary>")
 		}
-		if len(place.Path) > 0 && (i == 0 || !slices.Equal(place.Path, f.Places[i-1].Path)) {
-			h.out.print(`<a class="place" href="#`, h.anchor(place, f.Cause), `">`, escaped(strings.Join(shortPath(place.Path), " › ")), "</a>\n")
+		anchor := h.anchor(place, f.Cause)
+		if path := itemPath(place); len(path) > 0 && (i == 0 || !slices.Equal(path, itemPath(f.Places[i-1]))) {
+			h.out.print(`<a class="place" href="#`, anchor, `">`, escaped(strings.Join(shortPath(path), " › ")), "</a>\n")
 		}
-		h.place(place)
+		h.place(withoutEcho(place), anchor)
 	}
 	if more := morePlaces(f, len(f.Places)); more != "" {
-		h.out.print(`<p class="remark">`, more, " in the tree</p>")
+		h.out.print(`<a class="rest" href="#tree" data-cause="`, escaped(string(f.Cause)), `">`, more, " in the tree</a>")
 	}
 	h.out.print(when(len(f.Places) > openPlaces, "</details>"), "</div>\n")
 	if f.Fix != "" || f.Generator != "" {
@@ -84,14 +86,13 @@ func withCode(advice string) string {
 }
 
 func (h *htmlReport) anchor(place report.Place, cause report.Cause) string {
-	node, _ := h.root.find(place.Path, cause, h.budget)
-	return node.id
+	return h.root.find(trail(h.report.Root, place, cause), h.budget).id
 }
 
-func (h *htmlReport) place(p report.Place) {
+func (h *htmlReport) place(p report.Place, anchor string) {
 	h.out.print(`<div class="row">`)
 	if p.Item != "" || p.Detail != "" {
-		h.out.print(`<p class="item">`, when(p.Item != "", `<code title="`+escaped(p.Item)+`">`+escaped(p.Item)+"</code> "),
+		h.out.print(`<p class="item">`, when(p.Item != "", `<a href="#`+anchor+`" title="`+escaped(p.Item)+`">`+escaped(p.Item)+"</a> "),
 			when(p.Detail != "", "<span>"+escaped(p.Detail)+"</span>"), "</p>\n")
 	}
 	if p.Left != "" || p.Right != "" {

@@ -23,7 +23,7 @@ func JUnit(w io.Writer, r *report.Report, _ Options) error {
 			add(name, `<skipped message="allowed"/>`)
 		} else {
 			failures++
-			add(name, junitFailure(string(f.Cause), f.Title, findingLines(f, "")))
+			add(name, junitFailure(string(f.Cause), f.Title, findingLines(f, "", 0)))
 		}
 	}
 	switch verdict, _ := verdictWords(r); {
@@ -37,7 +37,7 @@ func JUnit(w io.Writer, r *report.Report, _ Options) error {
 	out.print(`<?xml version="1.0" encoding="UTF-8"?>`, "\n<testsuites>\n")
 	out.printf(`  <testsuite name="%s" tests="%d" failures="%d" errors="0" skipped="%d">`+"\n", suite, len(cases), failures, skipped)
 	out.print(cases...)
-	out.print("    <system-out>", xmlLines(summaryLines(r, false)), "</system-out>\n  </testsuite>\n</testsuites>\n")
+	out.print("    <system-out>", xmlLines(summaryLines(r, Options{})), "</system-out>\n  </testsuite>\n</testsuites>\n")
 	return out.finish()
 }
 

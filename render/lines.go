@@ -125,7 +125,10 @@ func (c displayCap) note(d *report.Diff, shown int64) string {
 
 // advice is the note followed by the flag that raises the cap.
 func (c displayCap) advice(d *report.Diff, shown int64) string {
-	note := c.note(d, shown)
+	return c.withFlag(c.note(d, shown))
+}
+
+func (c displayCap) withFlag(note string) string {
 	if note == "" || c.flag == "" {
 		return note
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"bindiff/diff/report"
@@ -23,18 +22,21 @@ func Markdown(w io.Writer, r *report.Report, o Options) error {
 	}
 	o.Color = false
 	limit := int64(markdownSize - len(summary))
-	return fit(w, limit, func(out *output, b *budget) {
-		if b.filesOnly {
-			markdownFiles(out, r.Root, limit)
-			return
-		}
-		diffs := plainDiffs{out: out, budget: b, options: o, sizeCap: markdownSizeCap}
-		for path, n := range r.Root.Walk() {
-			if n.Diff != nil || len(n.Comments) > 0 {
-				markdownNode(&diffs, displayPath(r, path), n)
+	listing := func(room int64) layout {
+		return func(out *output, b *budget) {
+			if b.omitsNodes() {
+				out.print(b.omission(markdownSizeCap), "\n\n")
+				markdownFiles(out, r.Root, room)
+			}
+			diffs := plainDiffs{out: out, budget: b, options: o, sizeCap: markdownSizeCap}
+			for path, n := range r.Root.Walk() {
+				if b.shows(n) && (n.Diff != nil || len(n.Comments) > 0) && out.err == nil {
+					markdownNode(&diffs, displayPath(r, path), n)
+				}
 			}
 		}
-	})
+	}
+	return fit(w, r, limit, listing(noLimit), listing(limit/2))
 }
 
 // displayPath names a node by its path.
@@ -74,16 +76,14 @@ func markdownSummary(r *report.Report) string {
 
 func markdownFinding(number int, f report.Finding) string {
 	text := fmt.Sprintf("### %d. %s (%s)\n", number, markdownProse(f.Title), codeSpan(findingTag(f))) + when(len(f.Places) > 0, "\n")
-	places := f.Places[:min(len(f.Places), summaryPlaces)]
-	for i, place := range places {
-		if len(place.Path) > 0 && (i == 0 || !slices.Equal(place.Path, places[i-1].Path)) {
-			text += "- " + codeSpan(strings.Join(shortPath(place.Path), " > ")) + "\n"
-		}
-		if what := placeText(place); what != "" {
-			text += when(len(place.Path) > 0, "  ") + "- " + codeSpan(what) + "\n"
+	groups, shown := placeGroups(f)
+	for _, group := range groups {
+		text += when(group.path != "", "- "+codeSpan(group.path)+"\n")
+		for _, line := range group.lines {
+			text += when(group.path != "", "  ") + "- " + codeSpan(line) + "\n"
 		}
 	}
-	if more := morePlaces(f, len(places)); more != "" {
+	if more := morePlaces(f, shown); more != "" {
 		text += "- " + more + "\n"
 	}
 	return text + when(f.Generator != "", "\n**Written by:** "+markdownProse(f.Generator)+"\n") +
@@ -111,22 +111,26 @@ func markdownNode(diffs *plainDiffs, name string, n *report.Node) {
 	out.print("</details>\n\n")
 }
 
-// markdownFiles lists as many of the differing files as fit in limit.
-func markdownFiles(out *output, root *report.Node, limit int64) {
-	out.print("Max Markdown size reached; only the differing files are listed.\n\n<details><summary>Files</summary>\n\n")
+// markdownFiles lists as many of the differing files as fit in room.
+func markdownFiles(out *output, root *report.Node, room int64) {
+	out.print("<details><summary>Differing files</summary>\n\n")
 	unlisted := 0
-	for path, n := range root.Walk() {
-		if !n.File || len(path) == 0 {
-			continue
+	var list func(n *report.Node, margin string)
+	list = func(n *report.Node, margin string) {
+		if n.File && n != root {
+			if line := margin + "- " + codeSpan(n.Source1) + "\n"; unlisted > 0 || out.size+int64(len(line)) > room {
+				unlisted++
+			} else {
+				out.print(line)
+			}
+			margin += "  "
 		}
-		line := strings.Repeat("  ", len(path)-1) + "- " + codeSpan(n.Source1) + "\n"
-		if unlisted > 0 || out.size+int64(len(line)) > limit-noteRoom {
-			unlisted++
-		} else {
-			out.print(line)
+		for _, child := range n.Details {
+			list(child, margin)
 		}
 	}
-	out.print(when(unlisted > 0, "- and "+count(unlisted, "more file")+"\n"), "\n</details>\n")
+	list(root, "")
+	out.print(when(unlisted > 0, "- and "+count(unlisted, "more file")+"\n"), "\n</details>\n\n")
 }
 
 // codeSpan returns text as code, in which nothing is markup, a link or a mention.

@@ -50,18 +50,34 @@ func outlineOf(n *report.Node, parent *outline, idUses map[string]int) *outline 
 	return o
 }
 
-// find returns the listed node that is furthest along path, and how many names that leaves. Among
-// members of one name it prefers the one that has the cause.
-func (o *outline) find(path []string, cause report.Cause, b *budget) (*outline, int) {
-	best, left := o, len(path)
-	for _, child := range o.children {
-		if len(path) == 0 || child.Source1 != path[0] || !b.lists(child.Node) {
+// trail returns the nodes from root as far as a place leads, which is to its item if that has a node.
+func trail(root *report.Node, place report.Place, cause report.Cause) []*report.Node {
+	return trailAlong(root, append(slices.Clip(place.Path), place.Item), cause)
+}
+
+// trailAlong prefers, among members of one name, the one that has the cause.
+func trailAlong(n *report.Node, path []string, cause report.Cause) []*report.Node {
+	hasCause := func(nodes []*report.Node) bool { return slices.Contains(nodes[len(nodes)-1].Causes, cause) }
+	var best []*report.Node
+	for _, child := range n.Details {
+		if len(path) == 0 || child.Source1 != path[0] {
 			continue
 		}
-		found, rest := child.find(path[1:], cause, b)
-		if rest < left || rest == left && !slices.Contains(best.Causes, cause) && slices.Contains(found.Causes, cause) {
-			best, left = found, rest
+		found := trailAlong(child, path[1:], cause)
+		if len(found) > len(best) || len(found) == len(best) && !hasCause(best) && hasCause(found) {
+			best = found
 		}
 	}
-	return best, left
+	return append([]*report.Node{n}, best...)
+}
+
+// find returns the last listed node of a trail from o.
+func (o *outline) find(trail []*report.Node, b *budget) *outline {
+	for _, n := range trail[1:] {
+		if !b.lists(n) {
+			break
+		}
+		o = o.children[slices.Index(o.Details, n)]
+	}
+	return o
 }

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -19,6 +20,7 @@ type asset struct{ text, source string }
 
 var (
 	reportStyle  = loadAsset("base.css", "report.css")
+	plainStyle   = loadAsset("plain.css")
 	reportScript = loadAsset("report.js")
 )
 
@@ -48,7 +50,7 @@ type page struct {
 }
 
 func (p page) open(out *output) {
-	scripts, site := p.script.source, cssSource(p.css)
+	scripts, site := cmp.Or(p.script.source, "'none'"), cssSource(p.css)
 	if p.loadsScripts {
 		scripts += " 'strict-dynamic'"
 	}
@@ -67,14 +69,23 @@ func (p page) open(out *output) {
 <meta name="generator" content="bindiff">
 <link rel="icon" href="data:,">
 <title>`, escaped(p.title), "</title>\n<style>", p.style.text, "</style>\n")
-	if p.css != "" {
-		out.print(`<link rel="stylesheet" href="`, escaped(p.css), "\">\n")
-	}
-	out.print("</head>\n<body>\n")
+	out.print(cssLink(p.css), "</head>\n<body>\n")
 }
 
 func (p page) close(out *output) {
-	out.print("<script>", p.script.text, "</script>\n</body>\n</html>\n")
+	out.print(when(p.script.text != "", "<script>"+p.script.text+"</script>\n"), "</body>\n</html>\n")
+}
+
+func cssLink(css string) string {
+	return when(css != "", `<link rel="stylesheet" href="`+escaped(css)+"\">\n")
+}
+
+// cssFromBelow returns a style sheet's URL for a page that lies one folder below index.html.
+func cssFromBelow(css string) string {
+	if u, err := url.Parse(css); css == "" || err != nil || u.IsAbs() || css[0] == '/' {
+		return css
+	}
+	return "../" + css
 }
 
 // cssSource returns, after a space, the policy's name for the site that a style sheet is on.
@@ -95,6 +106,14 @@ func cssSource(css string) string {
 
 // escaped returns text as the content of an element or a quoted attribute.
 func escaped(text string) string { return html.EscapeString(visible(text)) }
+
+// A markupEscaper writes lines that are already visible as the content of an element.
+type markupEscaper struct{ out *output }
+
+func (e markupEscaper) Write(p []byte) (int, error) {
+	e.out.print(html.EscapeString(string(p)))
+	return len(p), e.out.err
+}
 
 // byteSize returns "512 B" or "1.5 KiB".
 func byteSize(size int64) string {

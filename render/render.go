@@ -12,12 +12,13 @@ import (
 // Options says how a report is displayed. A limit of zero is no limit.
 type Options struct {
 	Color bool // use ANSI colours in text
+	Width int  // columns within which the summary's advice is wrapped; zero wraps nothing
 
 	MaxDiffBlockLines     int // lines shown of one diff; JSON ignores it
 	MaxPageDiffBlockLines int // lines of one diff on the first or only HTML page
 
-	// A size limit is shared between the diffs. Every differing file is listed even if the list
-	// alone is over it.
+	// A size limit is shared between the diffs. Every differing file is listed, so a report is over
+	// the limit if that list alone is.
 	MaxReportSize     int64 // bytes of HTML, over all its files
 	MaxTextReportSize int64 // bytes of text
 	MaxPageSize       int64 // bytes of the first or only HTML page

@@ -12,8 +12,8 @@ const rstAdornments = "=-~^\"'+*#:._`!$%&,;<>?@"
 
 // RestructuredText writes the summary and then a section for each node.
 func RestructuredText(w io.Writer, r *report.Report, o Options) error {
-	o.Color = false
-	return fit(w, 0, func(out *output, b *budget) {
+	o.Color, o.Width = false, 0
+	return fit(w, r, 0, func(out *output, b *budget) {
 		diffs := plainDiffs{out: out, budget: b, options: o}
 		for path, n := range r.Root.Walk() {
 			title := rstText(n.Source1)
@@ -23,7 +23,7 @@ func RestructuredText(w io.Writer, r *report.Report, o Options) error {
 			rule := strings.Repeat(string(rstAdornments[min(len(path), len(rstAdornments)-1)]), max(len(title), 4))
 			out.print(rule, "\n", title, "\n", rule, "\n\n")
 			if len(path) == 0 {
-				out.print("::\n\n    ", strings.Join(summaryLines(r, false), "\n    "), "\n\n")
+				out.print("::\n\n    ", strings.Join(summaryLines(r, o), "\n    "), "\n\n")
 			}
 			for _, line := range commentLines(n, false) {
 				out.print(rstText(line), "\n\n")

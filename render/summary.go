@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"bindiff/diff/report"
 )
@@ -19,14 +20,14 @@ const (
 
 // Summary writes the verdict and the findings, without the tree.
 func Summary(w io.Writer, r *report.Report, o Options) error {
-	_, err := io.WriteString(w, strings.Join(summaryLines(r, o.Color), "\n")+"\n")
+	_, err := io.WriteString(w, strings.Join(summaryLines(r, o), "\n")+"\n")
 	return err
 }
 
 // summaryLines returns the summary, escaped.
-func summaryLines(r *report.Report, color bool) []string {
+func summaryLines(r *report.Report, o Options) []string {
 	strong := func(line string) string {
-		if color {
+		if o.Color {
 			return ansiBold + visible(line) + ansiReset
 		}
 		return visible(line)
@@ -38,12 +39,9 @@ func summaryLines(r *report.Report, color bool) []string {
 		}
 	}
 	for i, f := range r.Findings {
-		if i == 0 {
-			lines = append(lines, "")
-		}
 		number := fmt.Sprintf("%d. ", i+1)
-		lines = append(lines, strong(number+f.Title)+visible(" ["+findingTag(f)+"]"))
-		add(findingLines(f, strings.Repeat(" ", len(number))))
+		lines = append(lines, "", strong(number+f.Title)+visible(" ["+findingTag(f)+"]"))
+		add(findingLines(f, strings.Repeat(" ", len(number)), o.Width))
 	}
 	if closing := append(environmentLines(r.Environment), remarks(r)...); len(closing) > 0 {
 		add(append([]string{""}, closing...))
@@ -116,109 +114,41 @@ func findingTag(f report.Finding) string {
 	return string(f.Cause)
 }
 
-// findingLines returns what follows a finding's title. Places in one node share their path.
-func findingLines(f report.Finding, margin string) []string {
+// findingLines returns what follows a finding's title.
+func findingLines(f report.Finding, margin string, width int) []string {
 	var lines []string
-	places := f.Places[:min(len(f.Places), summaryPlaces)]
-	for i, place := range places {
-		if path := itemPath(place); len(path) > 0 && (i == 0 || !slices.Equal(path, itemPath(places[i-1]))) {
-			lines = append(lines, margin+strings.Join(shortPath(path), " > "))
+	groups, shown := placeGroups(f)
+	for _, group := range groups {
+		if group.path != "" {
+			lines = append(lines, margin+group.path)
 		}
-		if text := placeText(place); text != "" && !strings.HasSuffix(f.Title, ": "+text) {
-			lines = append(lines, margin+"  "+text)
+		for _, line := range group.lines {
+			lines = append(lines, margin+"  "+line)
 		}
 	}
-	if more := morePlaces(f, len(places)); more != "" {
+	if more := morePlaces(f, shown); more != "" {
 		lines = append(lines, margin+more)
 	}
 	if f.Generator != "" {
 		lines = append(lines, margin+"Written by: "+f.Generator)
 	}
 	if f.Fix != "" {
-		lines = append(lines, margin+"Fix: "+f.Fix)
+		lines = append(lines, wrap(margin+"Fix:", f.Fix, width)...)
 	}
 	return lines
 }
 
-// itemPath is a place's path, less the node that an item such as a function has to itself.
-func itemPath(p report.Place) []string {
-	if n := len(p.Path); n > 1 && p.Path[n-1] == p.Item {
-		return p.Path[:n-1]
-	}
-	return p.Path
-}
-
-func morePlaces(f report.Finding, shown int) string {
-	if f.Count <= shown || shown == 0 {
-		return ""
-	}
-	return "and " + count(f.Count-shown, "more place")
-}
-
-// shortPath leaves out the names that a neighbour repeats: a folder before a path through it, and
-// data.tar after data.tar.xz.
-func shortPath(names []string) []string {
-	var short []string
-	for i, name := range names {
-		folder := i+1 < len(names) && strings.HasPrefix(names[i+1], name+"/")
-		unwrapped := i > 0 && name == strings.TrimSuffix(path.Base(names[i-1]), path.Ext(names[i-1]))
-		if !folder && !unwrapped {
-			short = append(short, name)
+// wrap breaks text into lines of at most width columns, which hang beside label.
+func wrap(label, text string, width int) []string {
+	lines := []string{label}
+	for _, word := range strings.Fields(text) {
+		last := lines[len(lines)-1]
+		if width > 0 && len(last) > len(label) && utf8.RuneCountInString(last+word) >= width {
+			lines = append(lines, strings.Repeat(" ", len(label)))
 		}
+		lines[len(lines)-1] += " " + word
 	}
-	return short
-}
-
-func placeText(p report.Place) string {
-	var parts []string
-	if p.Item != "" {
-		parts = append(parts, clip(p.Item, 0, 2*summaryValue))
-	}
-	if p.Left != "" || p.Right != "" {
-		parts = append(parts, changeText(p.Left, p.Right))
-	}
-	if p.Detail != "" {
-		parts = append(parts, p.Detail)
-	}
-	return strings.Join(parts, "   ")
-}
-
-func changeText(left, right string) string {
-	left, right = clipPair(left, right)
-	return left + " -> " + right
-}
-
-// clipPair shortens two values around their first difference, and names an absent one.
-func clipPair(left, right string) (string, string) {
-	a, b := []rune(left), []rune(right)
-	same := 0
-	for same < min(len(a), len(b)) && a[same] == b[same] {
-		same++
-	}
-	from := 0
-	if max(len(a), len(b)) > summaryValue {
-		from = max(same-summaryValue/3, 0)
-	}
-	value := func(text string) string {
-		if text == "" {
-			return "(none)"
-		}
-		return clip(text, from, summaryValue)
-	}
-	return value(left), value(right)
-}
-
-// clip returns up to n characters of text, starting at from, with dots for what it leaves out.
-func clip(text string, from, n int) string {
-	runes := []rune(text)[from:]
-	clipped := string(runes[:min(n, len(runes))])
-	if from > 0 {
-		clipped = "..." + clipped
-	}
-	if len(runes) > n {
-		clipped += "..."
-	}
-	return clipped
+	return lines
 }
 
 const environmentTitle = "The build environments differ"

@@ -29,17 +29,28 @@ func Text(w io.Writer, r *report.Report, o Options) error {
 	if r.Verdict == report.Identical || r.Verdict == report.Hidden {
 		return nil
 	}
-	return fit(w, o.MaxTextReportSize, func(out *output, b *budget) {
-		t := textTree{plainDiffs: plainDiffs{out: out, budget: b, options: o, sizeCap: textSizeCap}}
-		out.print("--- ", visible(r.Root.Source1), "\n+++ ", visible(r.Root.Source2), "\n")
-		for _, line := range summaryLines(r, o.Color) {
-			out.print(commentMark, line, "\n")
+	return fit(w, r, o.MaxTextReportSize, textLayouts(r, o, textSizeCap)...)
+}
+
+// textLayouts returns the text report with its summary, and with only the first line of that.
+func textLayouts(r *report.Report, o Options, sizeCap displayCap) []layout {
+	with := func(summary []string) layout {
+		return func(out *output, b *budget) {
+			t := textTree{plainDiffs: plainDiffs{out: out, budget: b, options: o, sizeCap: sizeCap}}
+			out.print("--- ", visible(r.Root.Source1), "\n+++ ", visible(r.Root.Source2), "\n")
+			for _, line := range summary {
+				out.print(commentMark, line, "\n")
+			}
+			t.body(r.Root, 0, false)
+			if b.omitsNodes() {
+				out.print(b.omission(sizeCap), "\n")
+			} else if b.cut {
+				out.print("Max ", sizeCap.name, " reached.\n")
+			}
 		}
-		t.body(r.Root, 0, false)
-		if b.cut {
-			out.print("Max text output size reached.\n")
-		}
-	})
+	}
+	summary := summaryLines(r, o)
+	return []layout{with(summary), with([]string{summary[0], "Max " + sizeCap.name + " reached. Not shown: the findings."})}
 }
 
 type textTree struct{ plainDiffs }
@@ -47,7 +58,7 @@ type textTree struct{ plainDiffs }
 // body writes all of n but its heading. Below a consequence, nodes are not marked again.
 func (t *textTree) body(n *report.Node, depth int, marked bool) {
 	margin := strings.Repeat(indent, depth)
-	if !t.budget.filesOnly {
+	if t.budget.shows(n) {
 		commentMargin := strings.TrimSuffix(margin, indent) + commentMark
 		for _, line := range commentLines(n, marked) {
 			t.out.print(commentMargin, visible(line), "\n")
@@ -100,12 +111,17 @@ type plainDiffs struct {
 	line    []byte
 }
 
-// diff writes each line of d after margin, and returns a note on what it left out.
+// diff writes each line of d after margin, and returns a note on what it left out. The share
+// counts from the first change, so that it is not spent on context.
 func (p *plainDiffs) diff(d *report.Diff, margin string) string {
 	start, shown, limit := p.out.size, int64(0), blockLinesCap
+	leading := true
 	for line := range p.reader.lines(d, p.options.MaxDiffBlockLines, p.options.MaxDiffBlockLinesSaved) {
 		if line.kind() != '\\' {
 			p.format(line, margin)
+			if leading = leading && line.kind() != '-' && line.kind() != '+'; leading {
+				start += int64(len(p.line))
+			}
 			if !p.budget.allows(p.out.size-start+int64(len(p.line))) || p.out.err != nil {
 				limit = p.sizeCap
 				break

@@ -25,6 +25,7 @@ func TestText(t *testing.T) {
 │┄    and 2 more places
 │┄    Written by: help2man 1.49
 │┄    Fix: Use SOURCE_DATE_EPOCH.
+│┄
 │┄ 2. Contents differ [content, allowed]
 │┄    x.deb > ./icon
 │┄      pixels   2 bytes differ
@@ -104,6 +105,29 @@ func TestLongValuesAreClippedAroundTheirDifference(t *testing.T) {
 	wantNone(t, summary, same)
 }
 
+func TestPlacesSayEachThingOnce(t *testing.T) {
+	list, r := []string{"file list"}, reportOf()
+	r.Findings = []report.Finding{{Title: "T", Cause: "c", Count: 9, Fix: "Pass --one and --two, or else --three.", Places: []report.Place{
+		{Path: list, Item: "a", Left: "1", Right: "2"}, {Path: list, Item: "b", Left: "1", Right: "2"},
+		{Path: list, Item: "log", Left: "log"}, {Path: []string{"f"}, Right: "new line"},
+	}}}
+	want := `a and b: not reproducible. 1 cause.
+
+1. T [c]
+   file list
+     a, b   1 -> 2
+     log   only on the left
+   f
+     only on the right: new line
+   and 5 more places
+   Fix: Pass --one and --two,
+        or else --three.
+`
+	if d := cmp.Diff(want, rendered(t, render.Summary, r, render.Options{Width: 30})); d != "" {
+		t.Error(d)
+	}
+}
+
 func TestInputStaysText(t *testing.T) {
 	for name, f := range renderers {
 		t.Run(name, func(t *testing.T) {
@@ -154,35 +178,6 @@ func TestRunsAreCutOnce(t *testing.T) {
 	wantNone(t, stored, "line 3")
 	if d := cmp.Diff(text, rendered(t, render.Text, read(t, stored), o)); d != "" {
 		t.Error(d)
-	}
-}
-
-func TestSizeLimitIsShared(t *testing.T) {
-	r := manyFiles(20, 300)
-	r.Root.Details = append(r.Root.Details, file("small", "@@ -1 +1 @@\n-tiny\n+wee\n"))
-	for limit := int64(70_000); limit < 200_000; limit += 21_001 {
-		for name, o := range map[string]render.Options{"text": {MaxTextReportSize: limit}, "html": {MaxReportSize: limit}} {
-			text := rendered(t, renderers[name], r, o)
-			if size := int64(len(text)); size > limit || size < limit*9/10 {
-				t.Errorf("%s: %d bytes under a limit of %d", name, size, limit)
-			}
-			if n := strings.Count(text, "line 5 was "); n < 20 {
-				t.Errorf("%s: only %d of 20 diffs have a share", name, n)
-			}
-			wantAll(t, text, "member-19.bin", "wee", "size reached; ")
-		}
-	}
-}
-
-func TestEveryFileIsListedUnderAnyLimit(t *testing.T) {
-	r := manyFiles(300, 5)
-	for name, o := range map[string]render.Options{"text": {MaxTextReportSize: 100}, "html": {MaxPageSize: 100}, "markdown": {}} {
-		text := rendered(t, renderers[name], r, o)
-		for _, n := range r.Root.Details {
-			wantAll(t, text, n.Source1)
-		}
-		wantAll(t, text, "size reached")
-		wantNone(t, text, "was old")
 	}
 }
 

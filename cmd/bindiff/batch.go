@@ -57,7 +57,11 @@ func (c *config) runBatch(ctx context.Context) (int, error) {
 	settings := fmt.Sprintf("%v %v %s", options, c.display, stamp(program, c.allow))
 	jobs := cmp.Or(c.compare.Jobs, runtime.GOMAXPROCS(0))
 	options.Jobs = min(jobs, max(2, jobs/max(len(pairs), 1))) // two, for the two sides of the last pair
-	return s.build(len(pairs), func(i int) error {
+	names := make([]string, len(pairs))
+	for i, pair := range pairs {
+		names[i] = pair.name
+	}
+	return s.build(names, func(i int) error {
 		pair := pairs[i]
 		done := receipt{Name: pair.name, Stamp: digest(settings + stamp(pair.paths[:]...))}
 		if r := s.finished(done); r != nil {
@@ -136,7 +140,7 @@ func readPairs(list string) ([]listedPair, error) {
 		folder = filepath.Dir(list)
 	}
 	var pairs []listedPair
-	lineOf := map[string]int{} // by name, in one case since some file systems know no other
+	lineOf := map[string]int{} // by name
 	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
 		fields := splitFields(line)
 		if len(fields) == 0 || strings.HasPrefix(fields[0], "#") || len(pairs) == 0 && isListHeader(fields, folder) {
@@ -145,11 +149,10 @@ func readPairs(list string) ([]listedPair, error) {
 		if len(fields) != 3 {
 			return nil, fmt.Errorf("%s: line %d: NAME, A and B must be separated by tabs; found %d fields, not 3", list, i+1, len(fields))
 		}
-		key := strings.ToLower(fields[0])
-		if first := lineOf[key]; first > 0 {
+		if first := lineOf[fields[0]]; first > 0 {
 			return nil, fmt.Errorf("%s: line %d: the name %q is also on line %d", list, i+1, fields[0], first)
 		}
-		lineOf[key] = i + 1
+		lineOf[fields[0]] = i + 1
 		pairs = append(pairs, listedPair{fields[0], [2]string{below(folder, fields[1]), below(folder, fields[2])}})
 	}
 	if len(pairs) == 0 {

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"bindiff/diff"
 	"bindiff/diff/report"
 	"bindiff/internal/atomicfile"
 	"bindiff/render"
@@ -71,9 +72,13 @@ func readInto(path string, read func(io.Reader) error) error {
 	return nil
 }
 
-// build runs the tasks on all cores, writes the dashboard, and returns the worst status. A task
-// fails only if the folder cannot be written, which ends the run.
-func (s *site) build(tasks int, run func(i int) error) (int, error) {
+// build runs a task for each name on all cores, writes the dashboard, and returns the worst
+// status. A task fails only if the folder cannot be written, which ends the run.
+func (s *site) build(names []string, run func(i int) error) (int, error) {
+	for _, name := range names {
+		s.ReportPath(name) // in order, so that no path depends on which task is first
+	}
+	tasks, finished := len(names), s.config.newTaskProgress(len(names))
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	errs := make([]error, min(tasks, cmp.Or(s.config.compare.Jobs, runtime.GOMAXPROCS(0))))
@@ -83,10 +88,12 @@ func (s *site) build(tasks int, run func(i int) error) (int, error) {
 				if errs[worker] = run(int(i)); errs[worker] != nil {
 					next.Store(int64(tasks))
 				}
+				finished(names[i])
 			}
 		})
 	}
 	workers.Wait()
+	clearBar()
 	if err := cmp.Or(errs...); err != nil {
 		return exitTrouble, err
 	}
@@ -106,14 +113,27 @@ func (s *site) build(tasks int, run func(i int) error) (int, error) {
 	return exitSame, nil
 }
 
+// newTaskProgress returns a function that reports one more of the tasks as finished.
+func (c *config) newTaskProgress(tasks int) func(name string) {
+	var mutex sync.Mutex
+	show, progress := c.newProgress(), diff.Progress{Total: int64(tasks)}
+	return func(name string) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		if progress.Name, progress.Done = name, progress.Done+1; show != nil {
+			show(progress)
+		}
+	}
+}
+
 // save writes a package's report in the format of each extension.
 func (s *site) save(name string, r *report.Report, extensions ...string) error {
 	for _, extension := range extensions {
-		write := render.HTML
+		write := func(w io.Writer) error { return s.HTML(w, name, r) }
 		if extension == ".json" {
-			write = render.JSON
+			write = func(w io.Writer) error { return render.JSON(w, r, s.config.display) }
 		}
-		if err := atomicfile.Write(s.ReportPath(name)+extension, func(w io.Writer) error { return write(w, r, s.config.display) }); err != nil {
+		if err := atomicfile.Write(s.ReportPath(name)+extension, write); err != nil {
 			return err
 		}
 	}
@@ -129,7 +149,7 @@ func (s *site) add(name string, r *report.Report) error {
 
 func (s *site) fail(name string, failure error) error {
 	s.failed.Add(1)
-	warn("%s: %v", name, failure)
+	overBar(func() { warn("%s: %v", name, failure) })
 	return s.AddError(name, failure)
 }
 
@@ -153,7 +173,11 @@ func (c *config) runDashboard() (int, error) {
 	if err != nil {
 		return exitTrouble, err
 	}
-	return s.build(len(reports), func(i int) error {
+	names := make([]string, len(reports))
+	for i, saved := range reports {
+		names[i] = saved.name
+	}
+	return s.build(names, func(i int) error {
 		saved := reports[i]
 		if saved.failure != "" {
 			return s.fail(saved.name, errors.New(saved.failure))
@@ -250,7 +274,7 @@ func tellApart(reports []savedReport) {
 	}
 	uses := map[string]int{}
 	for i := range reports {
-		key := strings.ToLower(reports[i].name)
+		key := reports[i].name
 		if uses[key]++; uses[key] > 1 {
 			reports[i].name += fmt.Sprintf(" (%d)", uses[key])
 		}

@@ -67,6 +67,9 @@ func (c *config) writeReport(o output, r *report.Report) error {
 	options := c.display
 	onTerminal := o.path == "-" && isTerminal(os.Stdout)
 	options.Color = c.color == "always" || c.color == "auto" && onTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	if onTerminal {
+		options.Width, _, _ = term.GetSize(int(os.Stdout.Fd()))
+	}
 	if o.write == nil {
 		return render.HTMLDir(o.path, r, options)
 	}

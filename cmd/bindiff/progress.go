@@ -99,14 +99,19 @@ func drawBar(elapsed time.Duration) (goOn bool) {
 	return true
 }
 
-// clearBar removes the progress bar for good.
-func clearBar() {
+// overBar lets write have the line of the progress bar, which is drawn again below it.
+func overBar(write func()) {
 	bar.Lock()
 	defer bar.Unlock()
 	if bar.drawn {
 		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}
-	bar.drawn, bar.ended = false, true
+	write()
+}
+
+// clearBar removes the progress bar for good.
+func clearBar() {
+	overBar(func() { bar.drawn, bar.ended = false, true })
 }
 
 // A timer records how long each step of a run takes, for --profile and --debug.

@@ -108,7 +108,9 @@
       const parent = parentNode(n);
       // The root goes without saying, and so does data.tar inside data.tar.xz.
       if (n !== node && (!parent || nameOf(parent).startsWith(`${name}.`))) continue;
-      crumbs.unshift(Object.assign(document.createElement("a"), { href: `#${n.id}`, textContent: name, title: nameOf(n) }));
+      const crumb = Object.assign(document.createElement("a"), { href: `#${n.id}`, textContent: name, title: nameOf(n) });
+      crumb.style.flexShrink = String(name.length ** 3); // long names give way first
+      crumbs.unshift(crumb);
     }
     byId("path").replaceChildren(...crumbs);
     const link = links.get(node.id);
@@ -197,12 +199,20 @@
   addEventListener("click", (event) => {
     const link = /** @type {Element} */ (event.target).closest("a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    if (link.dataset.cause) {
+      [pathFilter.value, causeFilter.value] = ["", link.dataset.cause];
+      applyFilters();
+    }
     if (link.matches(".more")) {
       event.preventDefault();
       loadMore(link);
     } else if (link.hash === location.hash) {
       reveal(link.hash.slice(1));
     }
+  });
+  byId("contents").addEventListener("pointerover", (event) => {
+    const link = /** @type {Element} */ (event.target).closest("a");
+    if (link) link.title = nameOf(byId(link.hash.slice(1)));
   });
   addEventListener("hashchange", () => reveal(location.hash.slice(1)));
   addEventListener("scroll", showPath, { passive: true });
@@ -212,7 +222,7 @@
 
   page.classList.add("scripted");
   for (const control of all("[data-script]")) control.hidden = false;
-  if (matchMedia("(max-width: 800px)").matches) document.getElementById("contents")?.removeAttribute("open");
+  if (matchMedia("(max-width: 800px)").matches) byId("contents").removeAttribute("open");
   showView();
   showPath();
   reveal(location.hash.slice(1));
