@@ -202,7 +202,7 @@ func (d *Dashboard) Write() error {
 	for i := range all.Packages {
 		row := &all.Packages[i]
 		all.Statuses[row.Status]++
-		row.note = d.notes[row.Name]
+		row.note = d.noteFor(row.Name)
 		if d.previous != nil {
 			row.Previous = d.previous[row.Name]
 			row.Change = change(row.Previous, row.Status)
@@ -216,7 +216,7 @@ func (d *Dashboard) Write() error {
 	}
 	return atomicfile.Write(filepath.Join(d.dir, "index.html"), func(w io.Writer) error {
 		out := newOutput(w)
-		dashboardPage{out, all}.write(d.options, d.previous != nil)
+		dashboardPage{out: out, index: all, css: d.options.CSS, hasPrevious: d.previous != nil, hasNotes: len(d.notes) > 0}.write()
 		return out.finish()
 	})
 }

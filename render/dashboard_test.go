@@ -153,3 +153,24 @@ func TestNotesAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 }
+
+func TestNotesFindTheirPackage(t *testing.T) {
+	for name, found := range map[string]bool{"caf\u00e9": true, "cafe\u0301": true, "cafe": false} {
+		d, dir := newDashboard(t)
+		must(t, d.ReadNotes(strings.NewReader("package,group\ncafe\u0301,core\n")))
+		must(t, d.Add(name, reportOf()))
+		group := written(t, d, dir).Packages[0].Group
+		if warned := strings.Contains(filesIn(t, dir)["index.html"], "names none"); (group == "core") != found || warned == found {
+			t.Errorf("%q has the group %q, and the page warns: %t", name, group, warned)
+		}
+	}
+}
+
+func FuzzNotes(f *testing.F) {
+	f.Add("Title\n\nname;team;bug\r\nx;\"a;b\";1\n")
+	f.Fuzz(func(t *testing.T, table string) {
+		if err := new(render.Dashboard).ReadNotes(strings.NewReader(table)); err != nil && !strings.Contains(err.Error(), "line") && !strings.Contains(err.Error(), "no header") {
+			t.Errorf("no line is named in %q", err)
+		}
+	})
+}

@@ -46,24 +46,29 @@ const (
 type dashboardPage struct {
 	out *output
 	index
+	css                   string
+	hasPrevious, hasNotes bool
 }
 
-func (p dashboardPage) write(o Options, hasPrevious bool) {
+func (p dashboardPage) write() {
 	reproducible := p.Statuses[string(report.Identical)]
 	// Rounded down, so that only all of them make 100%.
 	share := fmt.Sprintf("%g%% reproducible", float64(1000*reproducible/max(p.Total, 1))/10)
-	frame := page{title: share, style: dashboardStyle(), script: dashboardScript(), css: o.CSS}
+	frame := page{title: share, style: dashboardStyle(), script: dashboardScript(), css: p.css}
 	frame.open(p.out)
 	p.out.printf("<header><h1>%s</h1><p class=\"extent\">%d of %s built to the same bytes twice.</p>\n", share, reproducible, count(p.Total, "package"))
 	p.statuses()
 	p.out.print("</header>\n<main>\n<div class=\"cards\">\n")
-	if hasPrevious {
+	if p.hasPrevious {
 		p.changes("regressed")
 		p.changes("fixed")
 	}
 	p.chart("Causes", "cause", p.Causes)
 	p.chart("Generators", "generator", p.Generators)
 	p.out.print("</div>\n")
+	if p.hasNotes && !slices.ContainsFunc(p.Packages, func(row packageRow) bool { return row.note != note{} }) {
+		p.out.print(`<p class="remark">The table of notes names none of these packages.</p>`, "\n")
+	}
 	p.table()
 	p.out.print(`<p class="remark">The same data as <a href="index.json">JSON</a>.</p>`, "\n</main>\n")
 	frame.close(p.out)

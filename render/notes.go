@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // A note is what people know about a package. Values from several rows are joined by "; ".
@@ -55,6 +56,8 @@ func (d *Dashboard) ReadNotes(r io.Reader) error {
 		}
 	}
 }
+
+func (d *Dashboard) noteFor(name string) note { return d.notes[norm.NFC.String(name)] }
 
 // noteColumns says where each of noteHeadings is, or -1, and how many columns the header has.
 type noteColumns struct {
@@ -113,12 +116,15 @@ func (d *Dashboard) addNote(record []string, columns noteColumns) error {
 		}
 		return ""
 	}
-	n := d.notes[cell(0)]
+	name := norm.NFC.String(cell(0))
+	n := d.notes[name]
 	for i, field := range []*string{&n.Group, &n.Maintainer, &n.Remark, &n.Bug} {
 		if value := cell(i + 1); value != "" && !strings.Contains("; "+*field+"; ", "; "+value+"; ") {
 			*field += when(*field != "", "; ") + value
 		}
 	}
-	d.notes[cell(0)] = n
+	if name != "" {
+		d.notes[name] = n
+	}
 	return nil
 }

@@ -3,31 +3,20 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"time"
 
 	"bindiff/diff"
 	"bindiff/diff/report"
 	"bindiff/internal/atomicfile"
 )
-
-// A listedPair is a line of the list for --batch.
-type listedPair struct {
-	name  string
-	paths [2]string
-}
 
 // A receipt lies beside a pair's reports and is written after them, so it marks them as complete.
 type receipt struct {
@@ -87,7 +76,7 @@ func (s *site) compare(ctx context.Context, pair listedPair, done receipt, optio
 	if err := removeFiles(base+receiptExtension, base+".json", base+".html"); err != nil {
 		return err
 	}
-	r, err := diff.Compare(ctx, pair.paths[0], pair.paths[1], options)
+	r, err := compareWithin(ctx, 2*options.Timeout+timeoutGrace, pair, options)
 	if err != nil {
 		done.Stamp, done.Error = "", strings.ReplaceAll(err.Error(), "\n", "; ")
 		err = s.fail(pair.name, errors.New(done.Error))
@@ -102,6 +91,42 @@ func (s *site) compare(ctx context.Context, pair listedPair, done receipt, optio
 		return err
 	}
 	return atomicfile.Write(base+receiptExtension, func(w io.Writer) error { return json.NewEncoder(w).Encode(done) })
+}
+
+// timeoutGrace is what a pair gets beyond twice its --timeout, to compare the rest as bytes.
+const timeoutGrace = 30 * time.Second
+
+// compareWithin abandons a pair that has a timeout and is still running at the limit, as one is
+// whose input is on a stalled mount. Such a read cannot be interrupted, so it is not waited for.
+func compareWithin(ctx context.Context, limit time.Duration, pair listedPair, options diff.Options) (*report.Report, error) {
+	if options.Timeout == 0 {
+		return diff.Compare(ctx, pair.paths[0], pair.paths[1], options)
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type result struct {
+		report *report.Report
+		err    error
+	}
+	results := make(chan result)
+	go func() {
+		r, err := diff.Compare(ctx, pair.paths[0], pair.paths[1], options)
+		select {
+		case results <- result{r, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = r.Close() // nobody is left to tell
+			}
+		}
+	}()
+	select {
+	case done := <-results:
+		return done.report, done.err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(limit):
+		return nil, fmt.Errorf("abandoned after %v, well past --timeout", limit)
+	}
 }
 
 func readReceipt(path string) (r receipt, err error) {
@@ -119,68 +144,4 @@ func removeFiles(paths ...string) error {
 		}
 	}
 	return nil
-}
-
-// readPairs reads lines of NAME, A and B, separated by tabs, from a file or for "-" standard input.
-func readPairs(list string) ([]listedPair, error) {
-	file := os.Stdin
-	if list != "-" {
-		var err error
-		if file, err = os.Open(list); err != nil {
-			return nil, err
-		}
-		defer file.Close()
-	}
-	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	if err != nil {
-		return nil, err
-	}
-	folder := "."
-	if info, err := os.Lstat(list); err == nil && !strings.HasPrefix(list, "/dev/") && info.Mode()&fs.ModeNamedPipe == 0 {
-		folder = filepath.Dir(list)
-	}
-	var pairs []listedPair
-	lineOf := map[string]int{} // by name
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n") {
-		fields := splitFields(line)
-		if len(fields) == 0 || strings.HasPrefix(fields[0], "#") || len(pairs) == 0 && isListHeader(fields, folder) {
-			continue
-		}
-		if len(fields) != 3 {
-			return nil, fmt.Errorf("%s: line %d: NAME, A and B must be separated by tabs; found %d fields, not 3", list, i+1, len(fields))
-		}
-		if first := lineOf[fields[0]]; first > 0 {
-			return nil, fmt.Errorf("%s: line %d: the name %q is also on line %d", list, i+1, fields[0], first)
-		}
-		lineOf[fields[0]] = i + 1
-		pairs = append(pairs, listedPair{fields[0], [2]string{below(folder, fields[1]), below(folder, fields[2])}})
-	}
-	if len(pairs) == 0 {
-		return nil, fmt.Errorf("%s: no pairs are listed", list)
-	}
-	return pairs, nil
-}
-
-// splitFields returns the fields of a line that are not blank, without a spreadsheet's quotes.
-func splitFields(line string) []string {
-	reader := csv.NewReader(strings.NewReader(line))
-	reader.Comma, reader.LazyQuotes = '\t', true
-	fields, _ := reader.Read() // which fails only on an empty line
-	for i := range fields {
-		fields[i] = strings.TrimSpace(fields[i])
-	}
-	return slices.DeleteFunc(fields, func(field string) bool { return field == "" })
-}
-
-func isListHeader(fields []string, folder string) bool {
-	return len(fields) == 3 && (strings.EqualFold(fields[0], "name") || strings.EqualFold(fields[0], "package")) &&
-		!strings.ContainsAny(fields[1]+fields[2], "./") && !exists(below(folder, fields[1]))
-}
-
-// below does not clean the path: ".." after a link to a folder is for the system to resolve.
-func below(folder, path string) string {
-	if folder == "." || filepath.IsAbs(path) {
-		return path
-	}
-	return folder + string(filepath.Separator) + path
 }
