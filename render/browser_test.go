@@ -1,11 +1,15 @@
 package render_test
 
 import (
+	"bytes"
 	"fmt"
+	"image"
+	"image/png"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,7 +22,8 @@ import (
 func TestInBrowser(t *testing.T) {
 	browser := startChromium(t)
 	for name, browse := range map[string]func(*tab){
-		"report": browseReport, "markup": browseMarkup, "parts": browseParts, "dashboard": browseDashboard, "no script": browseWithoutScript,
+		"report": browseReport, "findings": browseFindings, "markup": browseMarkup,
+		"parts": browseParts, "dashboard": browseDashboard, "no script": browseWithoutScript,
 	} {
 		t.Run(name, func(t *testing.T) { browse(newTab(browser, t)) })
 	}
@@ -31,6 +36,7 @@ func browseReport(b *tab) {
 	b.expect(`$(":target ins b")?.textContent == "82b79c" && box(":target").top > 40 && box(":target").top < 100`)
 	b.expect(`$("#path").lastChild.textContent == "symbols" && $("nav [aria-current]").hash == location.hash`)
 	b.expect(`box(":target del").top == box(":target ins").top`)
+	b.expect(`$("#path").scrollWidth <= $("#path").clientWidth && $("#path").textContent.includes("b76d40")`)
 	b.click("#unified")
 	b.expect(`box(":target del").top < box(":target ins").top`)
 	b.press("vjj")
@@ -45,6 +51,22 @@ func browseReport(b *tab) {
 	b.expect(`shown(".diff").length == 1 && shown(".diff")[0].textContent.includes("all_reduce")`)
 	perform(b, chromedp.EmulateViewport(360, 700))
 	b.expect(`innerWidth == 360 && document.documentElement.scrollWidth <= innerWidth`)
+	b.requested(".html")
+}
+
+func browseFindings(b *tab) {
+	r := manyFiles(3, 1)
+	r.Root.Details[1].Details[0].Causes, r.Root.Details[2].Details[0].Causes = []report.Cause{report.Code}, []report.Cause{report.Code}
+	r.Findings = []report.Finding{{Cause: report.Code, Count: 2, Places: []report.Place{{Path: []string{"member-2.bin"}, Item: "view"}}}}
+	var picture bytes.Buffer
+	must(b, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 3, 2))))
+	r.Root.Details[0].Pictures = slices.Repeat([]report.Picture{{MediaType: "image/png", Data: picture.Bytes()}}, 2)
+	b.open(r)
+	b.expect(`shown("img").length == 2 && shown("img").every(image => image.naturalWidth == 3)`)
+	b.click(".item a")
+	b.expect(`$(":target .name").textContent == "view" && $(":target").parentElement.textContent.includes("member-2")`)
+	b.click(".rest")
+	b.expect(`$("#filter-cause").value == "code" && shown(".diff").length == 2`)
 	b.requested(".html")
 }
 

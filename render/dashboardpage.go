@@ -159,7 +159,7 @@ func (p dashboardPage) plainTable() {
 				continue
 			}
 			notes := slices.DeleteFunc([]string{row.Group, row.Maintainer, row.Remark, row.Bug}, func(note string) bool { return note == "" })
-			p.out.print("<tr><td>", packageLink(row), `<td><span class="status `, look.status, `">`, look.label, "</span>", row.Change,
+			p.out.print("<tr><td>", packageLink(row), `<td><span class="status `, look.status, `">`, look.label, "</span> ", row.Change,
 				"<td>", escaped(strings.Join(row.Causes, ", ")), "<small>", escaped(row.Summary), "</small><td>", escaped(strings.Join(notes, " · ")), "\n")
 		}
 	}

@@ -102,23 +102,34 @@
     if (node === current) return;
     links.get(current?.id)?.removeAttribute("aria-current");
     current = node;
-    const crumbs = [];
-    for (let n = /** @type {Element | null} */ (node); n; n = parentNode(n)) {
-      const name = links.get(n.id)?.firstElementChild?.textContent ?? nameOf(n);
-      const parent = parentNode(n);
-      // The root goes without saying, and so does data.tar inside data.tar.xz.
-      if (n !== node && (!parent || nameOf(parent).startsWith(`${name}.`))) continue;
-      const crumb = Object.assign(document.createElement("a"), { href: `#${n.id}`, textContent: name, title: nameOf(n) });
-      crumb.style.flexShrink = String(name.length ** 3); // long names give way first
-      crumbs.unshift(crumb);
-    }
-    byId("path").replaceChildren(...crumbs);
+    showCrumbs(node);
     const link = links.get(node.id);
     if (!link) return;
     link.setAttribute("aria-current", "location");
     const list = byId("contents");
     const offset = link.getBoundingClientRect().top - list.getBoundingClientRect().top;
     if (offset < 0 || offset > list.clientHeight - 30) list.scrollTop += offset - list.clientHeight / 3;
+  }
+
+  /** Fills the bar with the path to a node. What has no room becomes "…", from the outside in.
+   * @param {Element} node */
+  function showCrumbs(node) {
+    const path = byId("path");
+    const file = node.closest(".file");
+    const crumbs = [];
+    const spare = [];
+    for (let n = /** @type {Element | null} */ (node); n; n = parentNode(n)) {
+      const name = links.get(n.id)?.firstElementChild?.textContent ?? nameOf(n);
+      const parent = parentNode(n);
+      // The root goes without saying, and so does data.tar inside data.tar.xz.
+      if (n !== node && (!parent || nameOf(parent).startsWith(`${name}.`))) continue;
+      crumbs.unshift(Object.assign(document.createElement("a"), { href: `#${n.id}`, textContent: name.replace(/^…\//, ""), title: nameOf(n) }));
+      if (n !== node && n !== file) spare.unshift(crumbs[0]);
+    }
+    path.replaceChildren(...crumbs);
+    for (const crumb of spare) {
+      if (path.scrollWidth > path.clientWidth) Object.assign(crumb, { className: "gap", textContent: "…" });
+    }
   }
 
   const isSplit = () => getComputedStyle(page).getPropertyValue("--columns").trim() === "2";
