@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -84,7 +85,7 @@ func documented(set *pflag.FlagSet) (docs []flagDoc) {
 			doc.value = ""
 		}
 		doc.optional = doc.value != "" && flag.NoOptDefVal != ""
-		if doc.value != "" && !strings.Contains("0 []", flag.DefValue) {
+		if doc.value != "" && !slices.Contains([]string{"", "0", "[]"}, flag.DefValue) {
 			doc.preset = " (default " + flag.DefValue + ")"
 		}
 		docs = append(docs, doc)

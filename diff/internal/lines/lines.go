@@ -42,7 +42,10 @@ func Diff(left, right Source, sink Sink) [2]error {
 		defer stop()
 		d.queues[i].next = next
 	}
-	for d.skipEqual() && d.resolve() {
+	for d.skipEqual() {
+		if !d.resolve() {
+			break
+		}
 	}
 	return [2]error{d.queues[0].err, d.queues[1].err}
 }
@@ -130,7 +133,7 @@ func (d *differ) surplus() int64 {
 func scout(source Source) []anchor.Mark {
 	var marks []anchor.Mark
 	var run rollingRun
-	for batch := range source {
+	for batch := range source { //nolint:errcheck // the comparing pass meets the same error
 		for i := range batch {
 			if sum := run.add(hashLine(&batch[i]), runLengths[0]); sum%scoutSample == 0 {
 				marks = append(marks, anchor.Mark{Hash: sum, At: int64(run.count)})

@@ -80,7 +80,7 @@ func FromText(open func() io.Reader, maxLength int) Source {
 			buf := slices.Grow(held.bytes, max(size, kept))[:kept+max(size, kept)]
 			n, err := readFull(r, buf[kept:])
 			batch, rest := s.split(held.lines[:0], string(buf[:kept+n]), err != nil)
-			held.bytes, held.lines = append(buf[:0], rest...), batch
+			held.bytes, held.lines = buf[:copy(buf, rest)], batch
 			if errors.Is(err, io.EOF) {
 				yield(batch, nil)
 				return
