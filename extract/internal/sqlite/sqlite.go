@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"bindiff/extract/internal/cursor"
 	"bindiff/extract/internal/sheet"
@@ -89,9 +90,10 @@ func (db *database) readHeader(header []byte) []part.Row {
 	return append(rows, part.Property("SQLite version", part.Producer, fmt.Sprintf("%d.%d.%d", v/1e6, v/1e3%1e3, v%1e3)))
 }
 
-// readSchema returns the statements that made the database, and a part for each table.
+// readSchema returns the statements that made the database, and a part for each table and index.
 func (db *database) readSchema() (rows []part.Row, tables []part.Part, err error) {
 	roots := map[int]bool{0: true, 1: true} // a virtual table has none
+	sums := map[string]func() ([]uint64, error){}
 	budget := cursor.NewBudget(db.limits)
 	err = db.walk(1, func(_ int64, record []string) error {
 		if len(record) != 5 {
@@ -105,10 +107,18 @@ func (db *database) readSchema() (rows []part.Row, tables []part.Part, err error
 		for line := range strings.SplitSeq(sql, "\n") {
 			rows = append(rows, part.Row{Text: line})
 		}
-		if root, _ := strconv.Atoi(record[3]); kind == "table" && !roots[root] {
-			roots[root] = true
+		root, _ := strconv.Atoi(record[3])
+		switch table := sums[unquote(record[2])]; {
+		case roots[root]:
+		case kind == "table":
 			tables = append(tables, part.Part{Key: "table " + name, Command: "sqlite3 {} .dump", Rows: db.tableRows(root, sql)})
+			if !strings.Contains(strings.ToUpper(sql), "WITHOUT") { // ROWID: nothing ties its indexes' entries to its rows
+				sums[name] = sync.OnceValues(func() ([]uint64, error) { return db.columnSums(root) })
+			}
+		case kind == "index" && table != nil:
+			tables = append(tables, part.Part{Key: "index " + name, Role: part.Content, Rows: db.indexRows(root, table)})
 		}
+		roots[root] = true
 		return nil
 	})
 	return rows, tables, err
