@@ -45,7 +45,14 @@ func comparePair(t *testing.T, pair string) *report.Report {
 func TestPlantedCauses(t *testing.T) {
 	t.Parallel()
 	for name, pair := range buildPairs(t, "", "make-causes") {
-		t.Run(name, func(t *testing.T) { expect(t, comparePair(t, pair), pairFile(t, pair, "causes")) })
+		t.Run(name, func(t *testing.T) {
+			causes, entry := pairFile(t, pair, "causes"), pairFile(t, pair, "entry")
+			expect(t, comparePair(t, pair), causes)
+			left, errLeft := os.ReadFile(filepath.Join(pair, "a", entry))
+			if right, err := os.ReadFile(filepath.Join(pair, "b", entry)); errLeft == nil && err == nil { // not a folder
+				checkGate(t, left, right, strings.Fields(causes))
+			}
+		})
 	}
 }
 

@@ -51,6 +51,7 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	c.illustrate(f, r)
 	c.checkClaims(f, r, pairs)
 	settleTotals(r)
+	settleAddresses(f, r)
 }
 
 // learn takes from the opened blobs what their parts inherit.

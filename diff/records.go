@@ -36,6 +36,7 @@ func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2
 		}
 		r.adopt(children[i])
 		noteFolded(r, &tables[i])
+		markConsequences(children[i], r.observations, &tables[i])
 	}
 	return errs
 }
@@ -106,7 +107,9 @@ func (c *comparison) compareRecord(view cause.View, table *records.Table, change
 	if first := slices.IndexFunc(r.observations, isCode); first >= 0 {
 		o := r.observations[first].Observation
 		o.Item, o.Left, o.Right, o.Detail, o.Count = r.node.Source1, "", "", cmp.Or(detail, o.Detail), 1
-		o.Noun = table.Noun
+		if o.Noun = table.Noun; table.Bytecode {
+			o.Variant = cause.Bytecode
+		}
 		r.observations = slices.DeleteFunc(r.observations, isCode)
 		r.observe(o)
 	}

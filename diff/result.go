@@ -33,7 +33,8 @@ type result struct {
 // An observation is a cause, or a consequence that waits for its cause to be found.
 type observation struct {
 	cause.Observation
-	folded bool
+	folded  bool
+	address bool // a consequence in a table of addresses
 }
 
 func (o *observation) waitsAs(role part.Role) bool {

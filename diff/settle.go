@@ -85,7 +85,7 @@ func settleDebugInfo(root *result) {
 		for i := range r.observations {
 			if o := &r.observations[i]; o.waitsAs(part.DebugInfo) {
 				if o.folded = folds; !folds {
-					o.Cause = report.Content
+					o.Cause = cmp.Or(o.OrElse, report.Content)
 				}
 			}
 		}

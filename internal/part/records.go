@@ -28,6 +28,8 @@ type Table struct {
 	// Command is the diffoscope view that the table stands in for, as in Part.
 	Command string
 
+	// Bytecode marks Separate records whose code is for a virtual machine.
+	Bytecode bool
 	// Renames lets records with other keys pair, by content or by what refers to them. Another
 	// view has to show the names.
 	Renames bool
@@ -40,6 +42,11 @@ type Table struct {
 	// Implied marks records that a linker makes on demand. Those on one side only are just counted,
 	// since what asked for them shows as changed.
 	Implied bool
+	// Demanded marks records that are there because code asks for them, as imports are. If some came or
+	// went and none changed, they are shown, but follow from a change in the code.
+	Demanded bool
+	// Addresses marks records that tell the loader where things lie. They move only if those do.
+	Addresses bool
 	// Unlisted marks records that only serve as targets of references, and are never shown.
 	Unlisted bool
 

@@ -58,6 +58,7 @@ const (
 	CodeOrder               // the order of equal code
 	Signature               // a signature or certificate
 	Padding                 // bytes that no structure uses
+	Formatting              // white space that carries no value
 	Encoding                // a setting of the compressor or the archiver
 	BuildRecord             // a record of the build, such as a .buildinfo file
 	BadChecksum             // a checksum that the format found wrong

@@ -191,16 +191,18 @@ func TestBytes(t *testing.T) {
 		left, right string
 		want        string
 	}{
-		"date":              {View{}, "\x01\x02built Nov 14 2023\x00\xff", "\x01\x02built Dec 19 2024\x00\xff", "timestamp"},
-		"date and a byte":   {View{}, "\x01\x02built Nov 14 2023\x00\xfe", "\x01\x02built Dec 19 2024\x00\xff", "content timestamp"},
-		"padded path":       {View{}, "\x00/build/a/x.c\x00\x00\x00\x07", "\x00/build/abc/x.c\x00\x07", "build-path"},
-		"counted path":      {View{}, "\x80\x0c/build/a/x.c\x80", "\x80\x0e/build/abc/x.c\x80", "build-path"},
-		"UTF-16":            {View{}, wide("at 2023-11-14 ok"), wide("at 2024-12-17 ok"), "timestamp"},
-		"message":           {View{}, "\x00cannot open\x00", "\x00cannot read\x00", "content"},
-		"64-bit time":       {View{}, "\x07" + word(1700000000) + word(0), "\x07" + word(1700000900) + word(0), "timestamp"},
-		"32-bit number":     {View{}, "\x07" + word(1700000000) + word(9), "\x07" + word(1734567890) + word(9), "content"},
-		"32-bit build time": {View{Builds: dates}, "\x07" + word(1700000000) + word(9), "\x07" + word(1734567890) + word(9), "timestamp"},
-		"role":              {View{Role: part.Signature}, "built Nov 14 2023", "built Dec 19 2024", "signature"},
+		"date":               {View{}, "\x01\x02built Nov 14 2023\x00\xff", "\x01\x02built Dec 19 2024\x00\xff", "timestamp"},
+		"date and a byte":    {View{}, "\x01\x02built Nov 14 2023\x00\xfe", "\x01\x02built Dec 19 2024\x00\xff", "content timestamp"},
+		"padded path":        {View{}, "\x00/build/a/x.c\x00\x00\x00\x07", "\x00/build/abc/x.c\x00\x07", "build-path"},
+		"counted path":       {View{}, "\x80\x0c/build/a/x.c\x80", "\x80\x0e/build/abc/x.c\x80", "build-path"},
+		"letter, not length": {View{}, "# Sphinx inventory of 2023-11-14", "# Spxinx inventory of 2024-12-17", "content timestamp"},
+		"length, cut short":  {View{}, "\x80\x4c/build/a/x.c and so", "\x80\x4e/build/abc/x.c and so", "build-path"},
+		"UTF-16":             {View{}, wide("at 2023-11-14 ok"), wide("at 2024-12-17 ok"), "timestamp"},
+		"message":            {View{}, "\x00cannot open\x00", "\x00cannot read\x00", "content"},
+		"64-bit time":        {View{}, "\x07" + word(1700000000) + word(0), "\x07" + word(1700000900) + word(0), "timestamp"},
+		"32-bit number":      {View{}, "\x07" + word(1700000000) + word(9), "\x07" + word(1734567890) + word(9), "content"},
+		"32-bit build time":  {View{Builds: dates}, "\x07" + word(1700000000) + word(9), "\x07" + word(1734567890) + word(9), "timestamp"},
+		"role":               {View{Role: part.Signature}, "built Nov 14 2023", "built Dec 19 2024", "signature"},
 	} {
 		before := commonPrefix(c.left, c.right)
 		a := NewAnalyzer(c.view)

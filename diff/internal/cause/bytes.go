@@ -121,11 +121,9 @@ func (a *Analyzer) embeddedText(c *ByteChange) bool {
 	before := min(c.Before, len(c.Left))
 	focus := [2]int{len(asText(c.Left[:before], valid)) - 1, len(asText(c.Left[:before+len(changed)], valid))}
 	e := &a.rules.result
-	if c.countsString() {
-		left, right = asText(c.Left[before+1:], valid), asText(c.Right[before+1:], valid)
-		focus = [2]int{0, max(1, focus[1]-focus[0], commonPrefix(left, right))}
+	if !a.countedString(c, valid, focus[1]-focus[0]) {
+		a.rules.walk(left, right, "", maxMisses, focus)
 	}
-	a.rules.walk(left, right, "", maxMisses, focus)
 	if len(e.hits) > 0 && !believable(e) || len(e.hits) == 0 && (!all(e.rest.left, isText) || !all(e.rest.right, isText)) {
 		return false
 	}
@@ -138,12 +136,15 @@ func (a *Analyzer) embeddedText(c *ByteChange) bool {
 	return true
 }
 
-// countsString reports whether the first changed byte can be the length of the string behind it.
-func (c *ByteChange) countsString() bool {
+// countedString reports whether the first changed byte is the length of the string behind it, and
+// if so leaves that string's explanation in the rules. Where the string runs on out of sight, the
+// byte must have grown by just as much as the values that the rules found in it.
+func (a *Analyzer) countedString(c *ByteChange, valid bool, changed int) bool {
 	const shortest = 6
 	if c.Before >= min(len(c.Left), len(c.Right)) || c.Left[c.Before] == c.Right[c.Before] {
 		return false
 	}
+	whole := true
 	for _, data := range [2][]byte{c.Left[c.Before:], c.Right[c.Before:]} {
 		length := int(data[0])
 		start := 1 + span(string(data[1:min(len(data), 4)]), 0, func(c byte) bool { return c == 0 }) // it may have four bytes
@@ -151,8 +152,11 @@ func (c *ByteChange) countsString() bool {
 		if run < shortest || run != length && (run > length || start+run < len(data)) {
 			return false
 		}
+		whole = whole && run == length
 	}
-	return true
+	left, right := asText(c.Left[c.Before+1:], valid), asText(c.Right[c.Before+1:], valid)
+	a.rules.walk(left, right, "", maxMisses, [2]int{0, max(1, changed, commonPrefix(left, right))})
+	return whole || a.rules.result.growth() == int(c.Right[c.Before])-int(c.Left[c.Before])
 }
 
 // believable reports whether there are hits, and none that arbitrary bytes could have caused.

@@ -76,9 +76,13 @@ func (r *rules) reconsider(l *Located, growths map[growth]hit) {
 			revised = append(revised, o)
 		}
 	}
-	if !changed {
-		return
+	if changed {
+		l.replace(revised)
 	}
+}
+
+// replace gives a node other observations, and their causes.
+func (l *Located) replace(revised []Observation) {
 	l.Observations = revised
 	if l.Node != nil {
 		l.Node.Causes = nil

@@ -19,8 +19,16 @@ func (a *Analyzer) kindOf(role part.Role) kind {
 		return kind{cause: report.Content, variant: WrongChecksum}
 	case role == part.Name && a.view.Listing:
 		return kind{cause: report.FileSet}
+	case role == part.Formatting:
+		return kind{cause: report.Padding, variant: formatting}
 	}
 	return kind{cause: roleCauses[role]}
+}
+
+// derivedOr is a consequence that is blamed on a role if it follows from nothing.
+func (a *Analyzer) derivedOr(alone part.Role) kind {
+	k := a.kindOf(alone)
+	return kind{follows: part.Derived, orElse: k.cause, variant: k.variant}
 }
 
 var roleCauses = [part.Derived]report.Cause{
@@ -100,12 +108,27 @@ func (a *Analyzer) compareRows(left, right *part.Row, context string) {
 		default:
 			a.compareGaps(spot{item: left.Key, left: carried[leftSide] + l.gap, right: carried[rightSide] + r.gap}, context)
 			if l.field != nil && (l.text != r.text || claimsDiffer(l.field.Claim, r.field.Claim)) {
-				a.compareFields(left.Key, l, r, left.Text[:l.field.Start])
+				if a.contradictsDigest(left, right, l, r) {
+					a.unexplained(spot{item: left.Key, left: l.text, right: r.text}, nil, 1)
+				} else {
+					a.compareFields(left.Key, l, r, left.Text[:l.field.Start])
+				}
 			}
 			carried = [2]string{}
 			i, j = i+1, j+1
 		}
 	}
+}
+
+// contradictsDigest reports whether a changed field is the size of a file whose digest, in the same
+// rows, has not changed. A listing's rows have derived fields that are not sizes.
+func (a *Analyzer) contradictsDigest(left, right *part.Row, l, r segment) bool {
+	if l.field.Role != part.Derived || a.view.Listing || !isDigit(byteAt(l.text, 0)) || strings.TrimSpace(l.text) == strings.TrimSpace(r.text) {
+		return false
+	}
+	hasClaim := func(f part.Field) bool { return f.Claim != nil }
+	i, j := slices.IndexFunc(left.Fields, hasClaim), slices.IndexFunc(right.Fields, hasClaim)
+	return i >= 0 && j >= 0 && left.Fields[i].Claim.Hex == right.Fields[j].Claim.Hex
 }
 
 func claimsDiffer(left, right *part.Claim) bool {
@@ -166,7 +189,7 @@ func (a *Analyzer) compareFields(key string, l, r segment, before string) {
 	case role == part.Digest && l.field.Claim != nil && r.field.Claim != nil:
 		a.tally.addDigest(s, l.field.Claim, r.field.Claim)
 	case role == part.Derived && other == role && l.field.Alone != part.Plain:
-		a.tally.add(kind{follows: role, orElse: roleCauses[l.field.Alone]}, s, 1)
+		a.tally.add(a.derivedOr(l.field.Alone), s, 1)
 	case s.left == s.right:
 		a.blame(part.Derived, s, 1)
 	default:
@@ -194,7 +217,7 @@ func (a *Analyzer) loneField(side int, key string, seg segment) {
 		return
 	}
 	if seg.field.Role == part.Derived && seg.field.Alone != part.Plain {
-		a.tally.add(kind{follows: part.Derived, orElse: roleCauses[seg.field.Alone]}, s, 1)
+		a.tally.add(a.derivedOr(seg.field.Alone), s, 1)
 		return
 	}
 	a.blame(seg.field.Role, s, 1)

@@ -7,6 +7,7 @@ import (
 
 	"bindiff/diff/internal/hunks"
 	"bindiff/diff/report"
+	"bindiff/internal/part"
 )
 
 // A group gathers the observations that make one finding.
@@ -34,6 +35,7 @@ type group struct {
 func Findings(located []Located, builds *Builds) []report.Finding {
 	located = slices.Clone(located)
 	shareEvidence(located, builds)
+	withdrawTentative(located)
 	// A variant of these causes is told only if it holds everywhere: some of many times are a
 	// whole hour apart by chance.
 	general := map[report.Cause]bool{}
@@ -49,6 +51,9 @@ func Findings(located []Located, builds *Builds) []report.Finding {
 		for _, o := range l.Observations {
 			if general[o.Cause] {
 				o.Variant = ""
+			}
+			if variant, ok := unfounded[o.Follows]; ok && o.Cause == report.Content {
+				o.Variant = variant
 			}
 			g := groupFor(&groups, &o)
 			g.add(l.Path, o, !slices.Contains(seen, g))
@@ -66,6 +71,9 @@ func Findings(located []Located, builds *Builds) []report.Finding {
 	}
 	return findings
 }
+
+// unfounded holds the variants of content for consequences that had no cause.
+var unfounded = map[part.Role]string{part.Derived: bookkeeping, part.DebugInfo: debugOnly}
 
 func groupFor(groups *[]*group, o *Observation) *group {
 	k := kind{cause: o.Cause, variant: o.Variant}

@@ -51,6 +51,32 @@ func TestOneCauseInManyFilesIsOneFinding(t *testing.T) {
 	}
 }
 
+func TestAnAuthorsEditIsContent(t *testing.T) {
+	file := func(left, right string) Located { return textFile(View{Head: []byte(right)}, left, right, "NEWS") }
+	rows := func(version string) []part.Row { return []part.Row{part.Property("Version", part.Plain, version)} }
+	update := Located{Observations: observe(View{}, rows("1.0"), rows("1.1"))}
+	added := strings.Repeat("\nanother fix", 30)
+	for name, c := range map[string]struct {
+		all  []Located
+		want string
+	}{
+		"a date in a new version":      {[]Located{update, file("1.0 - 2023-11-14", "1.1 - 2024-12-17")}, "content"},
+		"a date among many edits":      {[]Located{file("1.0 - 2023-11-14", "1.0 - 2024-12-17"+added)}, "content"},
+		"a quote among many edits":     {[]Located{file("It's in the news", "It’s in the news"+added)}, "content"},
+		"a date beside one edit":       {[]Located{file("1.0 - 2023-11-14", "1.1 - 2024-12-17")}, "content timestamp"},
+		"a date alone in its file":     {[]Located{update, file("2023-11-14", "2024-12-17")}, "content timestamp"},
+		"a date that tells of a build": {[]Located{update, file("1.0, built 2023-11-14", "1.1, built 2024-12-17"+added)}, "content timestamp"},
+	} {
+		var causes []string
+		for _, f := range Findings(c.all, nil) {
+			causes = append(causes, string(f.Cause))
+		}
+		if got := strings.Join(causes, " "); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
 func TestFixFitsTheCase(t *testing.T) {
 	kernel := func(name, left, right string) Located {
 		return textFile(View{Role: part.Code}, left, right, "lib.so", ".hip_fatbin", "gfx803", "kernels", name)

@@ -63,6 +63,7 @@ func (r *rules) unitID() bool {
 	case joined && containsAny(name, ".llvm.", ".lto_", "cuid", "__uniq.", "_GLOBAL__", "_INTERNAL_", "_nv_", "_cgo_", "anon."):
 	case joined && len(left) >= 12 && strings.HasPrefix(name, "__"):
 	case joined && strings.HasPrefix(rest, "-cgu."):
+	case joined && len(left) == 8 && len(right) == 8 && !isName(byteAt(rest, 0)) && unitTypes.has(extension(name[:len(name)-1])): // GCC's LTO
 	case (name == "idm" || name == "idp") && all(left, isDigit): // XSLT's generate-id
 	case strings.HasSuffix(name, "17h") && len(left) == 17 && left[16] == 'E', strings.HasSuffix(lead, "::h") && len(left) == 16: // Rust
 	default:
@@ -70,6 +71,8 @@ func (r *rules) unitID() bool {
 	}
 	return r.accept(back, left, right, randomID)
 }
+
+var unitTypes = wordList{words: "c cc cpp cxx f f90"}
 
 // pointer recognises an address in a running process.
 func (r *rules) pointer() bool {
@@ -85,7 +88,7 @@ func (r *rules) pointer() bool {
 	var printed bool
 	switch lead = lead[:len(lead)-prefix]; {
 	case prefix == 0: // Java's Object.toString
-		class := lead[spanBack(lead, max(0, len(lead)-1), func(c byte) bool { return isName(c) || c == ';' || c == '$' }):]
+		class := lead[spanBack(lead, max(0, len(lead)-1), func(c byte) bool { return isName(c) || c == ';' || c == '$' || c == '/' }):]
 		printed = strings.HasSuffix(class, "@") && some(class, isUpper) && max(len(left), len(right)) <= 8 &&
 			(strings.Contains(class, ".") || isUpper(class[0])) && !strings.Contains(class, "-")
 	case onHeapOrStack(left) && onHeapOrStack(right):

@@ -29,13 +29,29 @@ func (r *rules) itemOrder() bool {
 		left, right = r.from(back)
 		for _, end := range ends {
 			l, m := left[:back+end], right[:back+end]
-			if k, ok := reordered(l, m); ok {
+			if k, ok := reordered(l, m); ok && !orderHasMeaning(r.before(back), l) {
 				return r.accept(back, l, m, k)
 			}
 		}
 	}
 	return false
 }
+
+// orderHasMeaning reports whether the items behind lead are the words of a sentence, or variables
+// that are passed to a function or returned from one.
+func orderHasMeaning(lead, items string) bool {
+	if strings.ContainsAny(items, `"'`) {
+		return false
+	}
+	if !strings.Contains(items, ",") {
+		return sentenceWords.hasAny(strings.Fields(items))
+	}
+	lead = lead[max(0, len(lead)-contextBytes):]
+	open := strings.LastIndexAny(lead, "()[]{}")
+	return byteAt(lead, open) == '(' && isWord(byteAt(lead, open-1)) || strings.HasPrefix(strings.TrimSpace(lead)+" ", "return ")
+}
+
+var sentenceWords = wordList{words: "the is are was were than"}
 
 func scatter(c byte) uint64 {
 	x := (uint64(c) + 1) * 0x9e3779b97f4a7c15

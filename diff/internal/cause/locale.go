@@ -7,7 +7,10 @@ import (
 	"bindiff/diff/report"
 )
 
-var locale = kind{cause: report.Locale}
+var (
+	locale     = kind{cause: report.Locale}
+	respelling = kind{cause: report.Locale, tentative: true}
+)
 
 // character recognises one character in two encodings, or next to what an ASCII locale prints for it.
 func (r *rules) character() bool {
@@ -18,10 +21,10 @@ func (r *rules) character() bool {
 	}
 	for ; back >= 0; back-- {
 		left, right := r.from(back)
-		if l, m := respelled(left, right); l > 0 && r.accept(back, left[:l], right[:m], locale) {
+		if l, m := respelled(left, right); l > 0 && r.accept(back, left[:l], right[:m], respelling) {
 			return true
 		}
-		if m, l := respelled(right, left); l > 0 && r.accept(back, left[:l], right[:m], locale) {
+		if m, l := respelled(right, left); l > 0 && r.accept(back, left[:l], right[:m], respelling) {
 			return true
 		}
 	}
@@ -66,7 +69,7 @@ func (r *rules) number() bool {
 	for _, leftMark := range []byte(".,") {
 		for _, rightMark := range []byte(".,") {
 			l, n := readNumber(left, leftMark)
-			if m, k := readNumber(right, rightMark); n > 0 && l == m && r.accept(back, left[:n], right[:k], locale) {
+			if m, k := readNumber(right, rightMark); n > 0 && l == m && r.accept(back, left[:n], right[:k], respelling) {
 				return true
 			}
 		}

@@ -46,7 +46,7 @@ func (r *rules) buildHost() bool {
 	lead, rest := r.before(back), rest[len(left):]
 	var named bool
 	if strings.Contains(left, "@") && strings.Contains(right, "@") {
-		named = !peopleWords.hasAny(words) && (isLogin(left) && isLogin(right) || buildVerbs.hasAny(words) || hostLabels.hasAny(words) ||
+		named = (!peopleWords.hasAny(words) || slices.Contains(words, "build") && slices.Contains(words, "user")) && (isLogin(left) && isLogin(right) || buildVerbs.hasAny(words) || hostLabels.hasAny(words) ||
 			makeVerbs.hasAny(words) && !slices.Contains(words, "written") || namesMachine(left, right) ||
 			strings.HasSuffix(lead, "(") && strings.HasPrefix(rest, ") (") || strings.HasPrefix(rest, ":/"))
 	} else {
@@ -58,7 +58,8 @@ func (r *rules) buildHost() bool {
 	return named && r.accept(back, left, right, host)
 }
 
-var notNames = wordList{words: "hand default demand startup top the a an first all this each every"}
+var notNames = wordList{words: "hand default demand startup top the a an first all this each every " +
+	"request install installation runtime run link compile load boot import access use"}
 
 // isLogin reports whether a name is user@host and not a mail address, a version or a symbol.
 func isLogin(name string) bool {
@@ -66,7 +67,7 @@ func isLogin(name string) bool {
 	return min(len(user), len(machine)) >= 3 && all(user, isLower) && isLower(byteAt(machine, 0)) && !strings.ContainsAny(machine, ".@_") && !symbolSuffixes.has(machine)
 }
 
-var symbolSuffixes = wordList{words: "plt got gotpcrel latest next master main euro"}
+var symbolSuffixes = wordList{words: "plt got gotpcrel latest next master main euro stable beta nightly"}
 
 // withSurname extends a capitalised name of n bytes over a second one.
 func withSurname(text string, n int) int {
@@ -94,8 +95,10 @@ func (r *rules) introducesHost(words []string, lead, rest string, machine bool) 
 	switch label := strings.TrimRight(lead, `"' =:`); {
 	case hostLabels.has(last), len(last) == 1 && hostLabels.hasAny(lastWords(earlier, 1)): // uname -n
 		return true
-	case hasAnySuffix(label, "HOSTNAME", "USER", "USERNAME") && !isName(byteAt(label, spanBack(label, len(label), isUpper)-1)),
-		strings.HasSuffix(label, "user.name"):
+	case hasAnySuffix(label, "HOSTNAME", "USER", "USERNAME", "COMPUTERNAME") && !isName(byteAt(label, spanBack(label, len(label), isUpper)-1)),
+		hasAnySuffix(label, "user.name", "SITE:STRING", "cf_by", "myhostname", "%%For"), // Java, CMake, Perl, PostScript
+		slices.Contains(words, "packaged") && strings.HasSuffix(lead, " UTC; "),         // R
+		slices.Contains(words, "testsuite") && last == "hostname":
 		return true
 	case hostKeys.has(last):
 		return buildVerbs.hasAny(lastWords(earlier, 2)) || (built || made || strings.HasSuffix(lead, "# on host ")) && prepositions.hasAny(lastWords(earlier, 1)) || machine ||
@@ -149,6 +152,19 @@ func (r *rules) kernel() bool {
 	return false
 }
 
+// kernelVersion recognises what uname -v prints, behind its label.
+func (r *rules) kernelVersion() bool {
+	const label = "uname -v = "
+	inValue := func(c byte) bool { return c >= ' ' && c != ';' && c != '"' }
+	equal := r.before(0)[r.at[leftSide]-min(r.back, contextBytes):]
+	_, value, found := strings.Cut(equal, label)
+	if !found || span(value, 0, inValue) < len(value) {
+		return false
+	}
+	left, right := r.from(len(value))
+	return r.accept(len(value), strings.TrimRight(left[:span(left, 0, inValue)], " "), strings.TrimRight(right[:span(right, 0, inValue)], " "), host)
+}
+
 // kernelRelease recognises what uname -r prints, behind its label.
 func (r *rules) kernelRelease() bool {
 	back, left, right := r.token(isName)
@@ -160,7 +176,7 @@ func (r *rules) kernelRelease() bool {
 		kernelLabels.hasAny(lastWords(r.cues(back), 2)) && r.accept(back, left, right, host)
 }
 
-var kernelLabels = wordList{words: "kernel os osvers"}
+var kernelLabels = wordList{words: "kernel os osvers system"}
 
 // unameLength measures "Linux [host] release [#build ... machine]". A bare release such as 6.1.0 counts
 // only if the text tells of a build.
@@ -209,7 +225,11 @@ func (r *rules) toolVersion() bool {
 		return false
 	}
 	dotted := strings.Contains(left[name:], ".") && strings.Contains(right[name:], ".")
-	if !namesTool(words, dotted) && (!dotted || !creditsTool(words)) {
+	if strings.HasSuffix(lead, "go ") { // the language's version in go.mod; the toolchain is go1.21
+		return false
+	}
+	published := hasAnySuffix(strings.TrimRight(lead, `": `), "_npmVersion", "_nodeVersion")
+	if !published && !namesTool(words, dotted) && (!dotted || !creditsTool(words)) {
 		return false
 	}
 	// A release's own date and commit, as in "rustc 1.70.0 (90c541806 2023-05-31)", belong to it.
@@ -235,7 +255,8 @@ func releaseNote(text string) int {
 func namesTool(words []string, dotted bool) bool {
 	for i, word := range slices.Backward(words) {
 		if tools.has(word) || word == "c" && i > 0 && words[i-1] == "gnu" || word == "man" && i > 0 && (words[i-1] == "help" || words[i-1] == "pod") {
-			return dotted || word == "jdk" || word == "gcc" || word == "clang"
+			mentioned := proseWords.hasAny(lastWords(words[:i], 1)) && !buildVerbs.hasAny(words) && !makeVerbs.hasAny(words)
+			return !mentioned && (dotted || word == "jdk" || word == "javadoc" || word == "gcc" || word == "clang")
 		}
 		if len(word) > 1 && !fillers.has(word) {
 			break
@@ -243,6 +264,9 @@ func namesTool(words []string, dotted bool) bool {
 	}
 	return false
 }
+
+// proseWords before a tool show that a sentence only mentions it.
+var proseWords = wordList{words: "with the for on in to of against and or under supports"}
 
 // creditsTool reports whether words end in "generated by" or the like, and at most a tool's name.
 func creditsTool(words []string) bool {
@@ -279,6 +303,8 @@ func (r *rules) flag() bool {
 		return false
 	}
 	switch {
+	case onlyVersionsDiffer(left, right) && (strings.Contains(left, "/") || strings.HasPrefix(left, "-D")): // the project's own
+		return false
 	case leftFlag && right != "" && strings.HasPrefix(l[len(left):], " "+right):
 		return r.accept(back, left+" "+right, right, toolchain)
 	case rightFlag && left != "" && strings.HasPrefix(m[len(right):], " "+left):

@@ -238,9 +238,16 @@ func (d *dateReader) trailingTime() {
 	joined := next.at == d.at || d.text[d.at] != ' '
 	if clock := next; clock.timeOfDay() {
 		*d = clock
-	} else if (joined || d.layout == "YND") && next.packedTime() || d.day > 0 && next.dottedTime() {
+	} else if (joined || d.layout == "YND") && next.packedTime() || d.day > 0 && next.dottedTime() || d.layout == "Y M d" && next.spacedTime() {
 		*d = next
 	}
+}
+
+// spacedTime reads the end of Bazel's "2023 Nov 14 22 13 20 Tue".
+func (d *dateReader) spacedTime() bool {
+	d.clock, d.seconds = true, true
+	return d.number(&d.hour, 2, 2, 0, 23) && d.skip(" ") && d.number(&d.minute, 2, 2, 0, 59) && d.skip(" ") &&
+		d.number(&d.second, 2, 2, 0, 60) && d.skip(" ") && d.weekday()
 }
 
 // packedTime reads HHMM or HHMMSS, which may have milliseconds attached.

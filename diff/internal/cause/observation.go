@@ -51,7 +51,8 @@ type evidence struct {
 	vectors [2]bool   // each side's changed code has wide vector instructions
 	// residue is the text that no rule explained, if there is so little of it that it could all be
 	// kept. What other views prove may explain it yet.
-	residue []excerpt
+	residue   []excerpt
+	tentative bool // as in kind
 }
 
 // Variants of report.Content that the engine observes.
@@ -60,6 +61,9 @@ const (
 	UncheckedChecksum = "unchecked-checksum" // a checksum differs, and what it covers is not in sight
 	Damaged           = "damaged"            // a file could not be read or parsed
 )
+
+// Bytecode is the variant of report.Code for a virtual machine.
+const Bytecode = "bytecode"
 
 // Located is the observations of one node.
 type Located struct {

@@ -23,8 +23,10 @@ var (
 		"runner buildkite agent mock portage ports sandbox execroot bazel tmp checkout reprotest rebuild ci folders"}
 	// systemRoots hold what is installed.
 	systemRoots = wordList{words: "usr etc bin sbin lib lib32 lib64 libexec dev proc sys run boot nix gnu System Library " +
-		"Applications Windows Program"}
-	sourceTypes = wordList{words: "c h cc cpp cxx hpp hh C S s rs go py pyx java kt scala hs ml f f90 F90 m mm swift d zig cu hip y l " +
+		"Applications Windows Program ProgramData"}
+	// stateFolders, under /var, hold what an installed program keeps.
+	stateFolders = wordList{words: "lib log run www spool mail"}
+	sourceTypes  = wordList{words: "c h cc cpp cxx hpp hh C S s rs go py pyx java kt scala hs ml f f90 F90 m mm swift d zig cu hip y l " +
 		"vala o a lo rlib pdb cs erl ex el lisp"}
 )
 
@@ -43,22 +45,27 @@ func isBuildPlace(path string) (build, system bool) {
 	if len(parts) == 0 {
 		return false, true
 	}
+	if len(parts) > 1 && len(parts[0]) == 1 && buildRoots.has(parts[1]) { // a drive, as MSYS spells it
+		return true, false
+	}
 	if len(parts) > 1 && (parts[1] == "store" || parts[0] == "usr" && parts[1] != "src" && parts[1] != "ports" &&
 		parts[1] != "obj" && !strings.HasPrefix(path, "/usr/local/src/")) || parts[0] == "etc" {
 		return false, true
 	}
 	build = buildRoots.has(parts[0]) || parts[0] == "usr" && len(parts) > 2 && !strings.HasPrefix(parts[2], "linux-headers") ||
 		slices.ContainsFunc(parts, func(part string) bool { return buildWords.hasAny(lowerWords(part)) })
-	return build, !build && systemRoots.has(parts[0])
+	return build, !build && (systemRoots.has(parts[0]) || parts[0] == "var" && len(parts) > 1 && stateFolders.has(parts[1]))
 }
 
 // buildPath recognises an absolute path whose leading folders differ.
 func (r *rules) buildPath() bool {
 	back, left, right := r.token(isPath)
 	drive := 0
-	if l, m := r.from(back); len(left) == 1 && len(right) == 1 && strings.HasPrefix(l[1:], `:\`) && strings.HasPrefix(m[1:], `:\`) {
-		drive, left, right = 2, l[:span(l, 2, isPath)], m[:span(m, 2, isPath)]
+	leftRest, rightRest := r.from(back)
+	if len(left) == 1 && len(right) == 1 && hasDrive(leftRest) && hasDrive(rightRest) {
+		drive, left, right = 2, leftRest[:span(leftRest, 2, isPath)], rightRest[:span(rightRest, 2, isPath)]
 	}
+	left, right = leftRest[:overSpaces(leftRest, len(left))], rightRest[:overSpaces(rightRest, len(right))]
 	start, ok := drive, drive > 0
 	if !ok {
 		if start, ok = pathStart(r.before(back), left, right, back); !ok {
@@ -71,12 +78,12 @@ func (r *rules) buildPath() bool {
 	rightBuild, rightSystem := isBuildPlace(m)
 	lead := r.before(back - start + drive)
 	likely := leftBuild || rightBuild || sourceTypes.has(extension(left)) || folderCues.hasAny(lastWords(r.cues(back), 3)) ||
-		strings.HasPrefix(left, `\`) && strings.HasSuffix(lead, ":") || drive > 0
+		strings.HasPrefix(left, `\`) && strings.HasSuffix(lead, ":") || drive > 0 || hasAnySuffix(lead, ":INTERNAL=", ":STATIC=") // CMake's cache
 	leaves := l[strings.LastIndexAny(l, `/\`)+1:] + " " + m[strings.LastIndexAny(m, `/\`)+1:]
 	if len(l) == len(left) && (runtimeWords.hasAny(lastWords(r.cues(back), 2)) || runtimeWords.hasAny(lowerWords(leaves))) {
 		return false // a setting for the installed program
 	}
-	if leftSystem || rightSystem || !likely || onlyVersionsDiffer(l, m) || r.known.insideBothBuilds(l, m) {
+	if leftSystem || rightSystem || !likely || addressWords.hasAny(lastWords(r.cues(back), 1)) || onlyVersionsDiffer(l, m) || r.known.insideBothBuilds(l, m) {
 		return false
 	}
 	whole, other := r.from(back - start + drive)
@@ -87,6 +94,21 @@ func (r *rules) buildPath() bool {
 	r.lastPath = hit{found.kind, strings.Clone(found.left), strings.Clone(found.right)}
 	return true
 }
+
+func hasDrive(text string) bool {
+	return isLetter(byteAt(text, 0)) && byteAt(text, 1) == ':' && isSlash(byteAt(text, 2)) && byteAt(text, 3) != '/'
+}
+
+// overSpaces extends a Windows path of n bytes over the spaces in folders such as "Alice Smith".
+func overSpaces(text string, n int) int {
+	for byteAt(text, n) == ' ' && isUpper(byteAt(text, n+1)) && byteAt(text, span(text, n+1, isName)) == '\\' && strings.Contains(text[:n], `\`) {
+		n = span(text, n+1, isPath)
+	}
+	return n
+}
+
+// addressWords introduce a path that is not one of the build machine.
+var addressWords = wordList{words: "mount mountpoint route endpoint"}
 
 var folderCues = wordList{words: "srcdir builddir objdir pwd cwd build built compiled source"}
 
@@ -134,7 +156,8 @@ func pathStart(lead, left, right string, back int) (start int, ok bool) {
 	case prefix == "":
 		last := byteAt(lead, len(lead)-1)
 		// Not the rest of a path, of a variable's value, or of a closing tag.
-		return 0, !isName(last) && last != '}' && last != ')' && last != '<' && (left[0] == '/' || last == ':' || left[1%len(left)] == '/')
+		share := strings.HasPrefix(left, `\\`) && len(components(left)) > 2
+		return 0, !isName(last) && last != '}' && last != ')' && last != '<' && (left[0] == '/' || last == ':' || left[1%len(left)] == '/' || share)
 	case left[first] == '\\':
 		return 0, false
 	default:

@@ -20,6 +20,8 @@ type kind struct {
 	variant string
 	follows part.Role
 	orElse  report.Cause
+	// tentative marks a value that an author may as well have changed: see withdrawTentative.
+	tentative bool
 }
 
 // A spot is one changed value.
@@ -110,6 +112,7 @@ func (t *tally) observations() []Observation {
 	var all []Observation
 	for _, b := range t.buckets {
 		more := b.more
+		more.tentative = b.tentative
 		for _, o := range b.examples {
 			o.more = &more
 			all = append(all, o)

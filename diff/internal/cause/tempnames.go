@@ -25,10 +25,18 @@ func (r *rules) tempName() bool {
 		return false // a build directory that happens to be temporary
 	}
 	counter := all(left[back:], isDigit) && len(left)-spanBack(left, back, isDigit) < 5 // as in the variable tmp100
-	if !inTemp && !hasTempStem(stem) && (counter || !marksTemp(stem, suffix)) && (!isCompilerTemp(left) || !isCompilerTemp(right)) {
+	variable := strings.HasSuffix(stem, "_") && isNumberedWord(left[back:]) && isNumberedWord(right[back:])
+	configure := stem == "conf" && len(left) == len("confXXXXXX") && strings.HasSuffix(lead, "./")
+	if !inTemp && !configure && !hasTempStem(stem) && (counter || variable || !marksTemp(stem, suffix)) && (!isCompilerTemp(left) || !isCompilerTemp(right)) {
 		return false
 	}
 	return r.accept(back, left, right, kind{cause: report.TempName})
+}
+
+// isNumberedWord matches "buffer1".
+func isNumberedWord(text string) bool {
+	letters := span(text, 0, isLower)
+	return letters >= 4 && len(text)-letters <= 2 && all(text[letters:], isDigit)
 }
 
 var tempFolders = wordList{words: "tmp temp Temp TEMP T .tmp tmpdir shm"}
@@ -47,7 +55,7 @@ func looksRandom(left, right string, head, tail int) bool {
 }
 
 func hasTempStem(stem string) bool {
-	for _, known := range [...]string{"go-build", "go-link-", "rustc", "ghc", "pip-", "lto-llvm-", "cargo-install", "build-env-", "cgo-gcc-input-"} {
+	for _, known := range [...]string{"go-build", "go-link-", "rustc", "ghc", "pip-", "lto-llvm-", "cargo-install", "build-env-", "cgo-gcc-input-", "cmTC_", "TryCompile-"} {
 		if strings.HasPrefix(stem, known) {
 			return true
 		}

@@ -32,6 +32,16 @@ type explanation struct {
 	rest        excerpt // from the first unexplained change to the last
 }
 
+// growth is by how many bytes the explained values are longer on the right.
+func (e *explanation) growth() (bytes int) {
+	for i, h := range e.hits {
+		if i == 0 || h.kind == e.hits[i-1].kind || h.left != e.hits[i-1].left { // one value may have two causes
+			bytes += len(h.right) - len(h.left)
+		}
+	}
+	return bytes
+}
+
 // rules applies the text rules. It walks two texts in step; where they part, each rule in turn may
 // recognise a value that covers the spot on both sides, and the walk goes on behind that value.
 // Whatever no rule covers is unexplained, so no change can hide behind another.
@@ -57,7 +67,7 @@ type rule func(r *rules) bool
 // textRules is ordered from certain to likely, and from narrow to wide.
 var textRules = [...]rule{
 	(*rules).lineEnding, (*rules).knownValue,
-	(*rules).uuid, (*rules).unitID, (*rules).seed, (*rules).pointer, (*rules).kernel, (*rules).kernelRelease,
+	(*rules).uuid, (*rules).unitID, (*rules).seed, (*rules).pointer, (*rules).kernel, (*rules).kernelRelease, (*rules).kernelVersion,
 	(*rules).date, (*rules).itemOrder, (*rules).epoch, (*rules).labelledTime, (*rules).copyrightYear,
 	(*rules).tempName, (*rules).toolPath, (*rules).buildPath, (*rules).mappedPath,
 	(*rules).revision, (*rules).toolVersion, (*rules).buildHost, (*rules).flag,

@@ -36,13 +36,32 @@ func (r *rules) date() bool {
 		if n == 0 || n < back {
 			continue
 		}
-		m, k := readMoment(right)
-		if k > 0 && !r.isRelease(back, &l) && r.accept(back, left[:n], right[:k], momentKinds(&l, &m)...) {
+		if onlyClock := l.year == 0 && l.month == 0; onlyClock && r.isSetting(back) || r.isRelease(back, &l) {
+			continue
+		}
+		if m, k := readMoment(right); k > 0 && r.acceptTime(back, left[:n], right[:k], momentKinds(&l, &m)...) {
 			return true
 		}
 	}
 	return false
 }
+
+// acceptTime is accept for a time, by the words before it. An expiry date is a setting. In a text
+// file, a time that nothing ties to the build is tentative.
+func (r *rules) acceptTime(back int, left, right string, kinds ...kind) bool {
+	words := r.cues(back)
+	if kinds[0] == stamp && expiryWords.hasAny(lastWords(words, 3)) {
+		return false
+	}
+	if len(r.head) > 0 && !buildVerbs.hasAny(words) && !makeVerbs.hasAny(words) && !stampWords.hasAny(words) && !timeWords.hasAny(lastWords(words, 1)) {
+		for i := range kinds {
+			kinds[i].tentative = kinds[i] == stamp
+		}
+	}
+	return r.accept(back, left, right, kinds...)
+}
+
+var expiryWords = wordList{words: "expires expire expiry expiration deadline sunset eol"}
 
 func startsDate(previous byte, text string) bool {
 	if c := byteAt(text, 0); !isDigit(c) {
@@ -51,13 +70,30 @@ func startsDate(previous byte, text string) bool {
 	return !isDigit(previous)
 }
 
-// isRelease reports whether a date is a version number, or a time the end of a hardware address.
-func (r *rules) isRelease(back int, m *moment) bool {
+// isSetting reports whether what reads as a time of day is a duration, a schedule or the end of a
+// hardware address.
+func (r *rules) isSetting(back int) bool {
 	lead := r.before(back)
-	if m.year == 0 && m.month == 0 {
-		return strings.HasSuffix(lead, ":") && isHex(byteAt(lead, len(lead)-2)) && byteAt(lead, len(lead)-4) == ':'
+	rest, _ := r.from(back)
+	return strings.HasSuffix(lead, ":") && isHex(byteAt(lead, len(lead)-2)) && byteAt(lead, len(lead)-4) == ':' ||
+		periodWords.hasAny(lastWords(r.cues(back), 2)) || scheduleWords.hasAny(lowerWords(rest[:min(len(rest), len("02:00:00 UTC every "))]))
+}
+
+// isRelease reports whether a date is a version number, or part of a web address.
+func (r *rules) isRelease(back int, m *moment) bool {
+	if m.clock {
+		return false
 	}
-	if m.clock || m.layout != "YND" && m.layout != "Y.N.D" {
+	lead := r.before(back)
+	lead = lead[max(0, len(lead)-contextBytes):]
+	if url := spanBack(lead, len(lead), isPath); hasAnySuffix(lead[:url], "http:", "https:") {
+		return true
+	}
+	label := strings.ToLower(strings.TrimRight(lead, `"' =:`))
+	if hasAnySuffix(label, "version", "version_number") || strings.HasSuffix(lead, "==") {
+		return true
+	}
+	if m.layout != "YND" && m.layout != "Y.N.D" {
 		return false
 	}
 	last := lastWords(r.cues(back), 1)
@@ -68,6 +104,8 @@ func (r *rules) isRelease(back int, m *moment) bool {
 }
 
 var (
+	periodWords   = wordList{words: "timeout duration interval delay period ttl lifetime schedule"}
+	scheduleWords = wordList{words: "every daily"}
 	snapshotWords = wordList{words: "git svn hg bzr cvs v"}
 	versionWords  = wordList{words: "version release"}
 )
@@ -149,7 +187,7 @@ func (r *rules) epoch() bool {
 	if inHash || !likelyTimes(seconds) || quantityWords.hasAny(lastWords(r.cues(back), 2)) {
 		return false
 	}
-	return r.accept(back, values[leftSide], values[rightSide], stamp)
+	return r.acceptTime(back, values[leftSide], values[rightSide], stamp)
 }
 
 var quantityWords = wordList{words: "size length len bytes limit max maximum min count total offset seed crc checksum hash serial id phone mask capacity"}

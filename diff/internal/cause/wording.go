@@ -13,6 +13,9 @@ const (
 	timeZone     = "time-zone"    // times that are a whole zone apart
 	collation    = "collation"    // each side is sorted, under another locale
 	abbreviation = "abbreviation" // one commit hash in two lengths
+	bookkeeping  = "bookkeeping"  // sizes, offsets or indexes that follow from nothing
+	debugOnly    = "debug-only"   // debug information that follows from nothing
+	formatting   = "formatting"   // the white space of a structured text
 )
 
 // A wording is what a finding says.
@@ -39,11 +42,18 @@ var wordings = [...]wording{
 	{report.Code, "", "Machine code differs", false,
 		"Check that both builds used the same sources, compiler and flags. If they did, the compiler is not deterministic: " +
 			"reduce the case to one source file, and rule out profile-guided and parallel code generation."},
+	{report.Code, Bytecode, "Bytecode differs", false,
+		"Check that both builds used the same sources, and the same version, target and optimisation level of the compiler. " +
+			"If they did, pass it the sources in sorted order, and look for generated sources that differ."},
 	{report.FileSet, "", "The builds do not hold the same files", false,
 		"Build in a clean tree and list what to pack, leaving out logs and caches. Pin optional features that configure detects."},
 	{report.Content, "", "Content differs for no reason that bindiff recognises", false,
 		"Remove any other cause first, since opaque data can follow from it. Then check that both builds had the same sources, " +
 			"settings and dependencies, and read the diff to find the step that wrote it."},
+	{report.Content, bookkeeping, "Sizes, offsets or indexes differ, with no cause beside them", false,
+		"Write the file with the same version of the tool, from the same steps. If both builds did, compare with --raw to see the bytes."},
+	{report.Content, debugOnly, "Line numbers or other data about the code differ, though its instructions do not", false,
+		"Check that both builds had the same sources, down to comments and blank lines, and the same options for debug information."},
 	{report.Content, UncheckedChecksum, "A checksum differs, and what it covers is not among the inputs", false,
 		"Compare the files that the checksum covers: the cause lies there."},
 	{report.DynamicLinking, "", "Libraries are needed or searched for differently", true,
@@ -105,6 +115,8 @@ var wordings = [...]wording{
 			"Compare the unstripped files or the debug packages."},
 	{report.Padding, "", "Bytes differ that nothing uses", false,
 		"Have the writer zero its buffers, and use the same version and block size of the tool that wrote the file."},
+	{report.Padding, formatting, "The formatting differs, and no value with it", false,
+		"Write the file with the same version of the serializer, and the same settings for indentation, in both builds."},
 	{report.Signature, "", "Signatures differ", false,
 		"Compare before signing, or copy the published signature onto the rebuild."},
 	{report.BuildRecord, "", "The record of the build differs", false,

@@ -28,7 +28,11 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 		slices.Equal(listItems(lines[leftSide]), listItems(lines[rightSide])) {
 		return false
 	}
-	for _, join := range [...]func([]string) string{unfold, unquote, unwrap} {
+	joins := []func([]string) string{unfold, unquote}
+	if rewrapped(lines) {
+		joins = append(joins, unwrap)
+	}
+	for _, join := range joins {
 		left, right := join(lines[leftSide]), join(lines[rightSide])
 		if left == "" || right == "" || len(matches) < 2 && left[0] != ' ' {
 			continue
@@ -66,7 +70,26 @@ func unquote(lines []string) string {
 }
 
 // unwrap joins lines that were broken between words.
-func unwrap(lines []string) string {
-	words := slices.DeleteFunc(strings.Fields(strings.Join(lines, " ")), func(word string) bool { return word == `\` })
-	return strings.Join(words, " ")
+func unwrap(lines []string) string { return strings.Join(wordsOf(strings.Join(lines, " ")), " ") }
+
+func wordsOf(text string) []string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\t' || r == '\r' })
+	return slices.DeleteFunc(words, func(word string) bool { return word == `\` })
+}
+
+// rewrapped reports whether words moved between lines, and the indentation stayed. Any other change
+// of white space is not a consequence of a longer word, and may have a meaning.
+func rewrapped(lines [2][]string) bool {
+	var counts [2][]int
+	var indents [2][]string
+	for side := range lines {
+		for _, line := range lines[side] {
+			counts[side] = append(counts[side], len(wordsOf(line)))
+			indents[side] = append(indents[side], line[:span(line, 0, isSpace)])
+		}
+		indents[side] = slices.Compact(indents[side])
+	}
+	shared := min(len(indents[leftSide]), len(indents[rightSide]))
+	return !slices.Equal(counts[leftSide], counts[rightSide]) && !slices.Contains(slices.Concat(counts[:]...), 0) &&
+		slices.Equal(indents[leftSide][:shared], indents[rightSide][:shared])
 }

@@ -82,7 +82,7 @@ func (d *dex) records(env part.Env) (*part.Records, error) {
 	for i, m := range methods {
 		keys[i] = d.method(d.file, m.index)
 	}
-	table := part.Table{Key: "methods", Noun: "method", Separate: true}
+	table := part.Table{Key: "methods", Noun: "method", Bytecode: true, Separate: true}
 	bodies, err := sheet.Table(env, table, keys, func(s *sheet.Sheet, i int) error {
 		c := d.file.Fork()
 		if s.Mark(part.Code, fmt.Sprintf("flags %#x", methods[i].flags)); methods[i].code != 0 {

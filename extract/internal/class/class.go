@@ -65,7 +65,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	methods, err := f.table(env, part.Table{Key: "methods", Noun: "method", Separate: true}, f.methods, methodFlags, &lines)
+	methods, err := f.table(env, part.Table{Key: "methods", Noun: "method", Bytecode: true, Separate: true}, f.methods, methodFlags, &lines)
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +143,7 @@ func (f *file) table(env part.Env, table part.Table, members []member, names str
 		s.Add(strings.TrimLeft(flags(c.U16(), names)+" "+f.pool.next(c)+":"+f.pool.next(c), " "))
 		s.Nest(func() { w.attributes(c) })
 		if hashing && w.lines != nil {
-			*lines = append(*lines, part.Property(keys[i], part.Derived, string(w.lines[1:])))
+			*lines = append(*lines, part.Property(keys[i], part.DebugInfo, string(w.lines[1:])))
 		}
 		return c.Err()
 	})

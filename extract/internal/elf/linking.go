@@ -34,7 +34,7 @@ func (f *file) linkingPart() []part.Part {
 	}
 	return recordsPart("dynamic linking", shows, []part.Extent{f.SectionsExtent}, func() ([]part.Table, error) {
 		tables := []part.Table{
-			listed(part.Table{Key: "dynamic section", Noun: "dynamic entry", Role: part.Linking, Command: "readelf --wide --dynamic {}"},
+			listed(part.Table{Key: "dynamic section", Noun: "dynamic entry", Addresses: true, Role: part.Linking, Command: "readelf --wide --dynamic {}"},
 				append(interpreter[:len(interpreter):len(interpreter)], f.dynamicEntries(dynamic)...)),
 		}
 		if symbols != nil {
@@ -122,7 +122,8 @@ func (f *file) dynamicSymbolTables(symbols *elffile.Symbols) []part.Table {
 		}
 	}
 	table := func(key, noun string, indexes []int32) part.Table {
-		return f.symbolTable(part.Table{Key: key, Noun: noun, Role: part.Linking}, symbols, len(indexes), func(i int) int { return int(indexes[i]) })
+		t := part.Table{Key: key, Noun: noun, Role: part.Linking, Addresses: true, Demanded: key == "imports"}
+		return f.symbolTable(t, symbols, len(indexes), func(i int) int { return int(indexes[i]) })
 	}
 	return []part.Table{table("imports", "import", imports), table("exports", "export", exports)}
 }

@@ -16,8 +16,6 @@ import (
 // BOM is the byte order mark in UTF-8.
 const BOM = "\ufeff"
 
-const advice = "This is formatting only, and no value differs here. Write the file with the same serializer and settings in both builds."
-
 // IsSpace reports whether JSON and XML take c for white space.
 func IsSpace(c byte) bool { return c == ' ' || c == '\n' || c == '\r' || c == '\t' }
 
@@ -61,7 +59,7 @@ func (t *Style) Gap(before, after int, space []byte, depth int, where func() str
 	if seen {
 		label += " from " + sheet.Abridge(where(), 200)
 	}
-	t.s.Put(part.Row{}.Mark(part.Derived, label+" is "+strconv.Quote(string(t.pattern))).OrElse(part.Padding).Advise(advice))
+	t.s.Put(part.Row{}.Mark(part.Derived, label+" is "+strconv.Quote(string(t.pattern))).OrElse(part.Formatting))
 }
 
 func (t *Style) lineBreak(lines, indent []byte, depth int) {
@@ -92,9 +90,9 @@ func (t *Style) Finish(bom bool, end []byte) {
 	if t.unit != nil {
 		indentation = strconv.Quote(string(t.unit))
 	}
-	t.s.Put(part.Property("indentation", part.Padding, indentation).Advise(advice))
-	t.s.Put(part.Property("final newline", part.Padding, bytes.HasSuffix(end, []byte("\n"))).Advise(advice))
-	t.s.Put(part.Property("byte order mark", part.Padding, bom).Advise(advice))
+	t.s.Put(part.Property("indentation", part.Formatting, indentation))
+	t.s.Put(part.Property("final newline", part.Formatting, bytes.HasSuffix(end, []byte("\n"))))
+	t.s.Put(part.Property("byte order mark", part.Formatting, bom))
 	// The row ends as the file's lines do, so that the rule for line endings recognises it.
 	if t.crlf {
 		t.s.Add("line ending\r")
