@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"iter"
 	"slices"
+	"strings"
 
 	"bindiff/diff/internal/cause"
 	"bindiff/diff/internal/hunks"
@@ -143,9 +144,10 @@ func (c *comparison) fail(r *result, errs [2]error) (unexamined bool) {
 		case errors.As(err, &unreadable):
 			r.leaveUnexamined("Cannot read %s: %v", unreadable.Path, unreadable.Err)
 		default:
-			r.comment("Damaged on %s: %v", where, err)
+			faults := strings.Split(err.Error(), "\n") // as errors.Join lays them out
+			r.comment("Damaged on %s: %s", where, strings.Join(faults, "; "))
 			if !alike {
-				r.observe(cause.Observation{Cause: report.Content, Variant: cause.Damaged, Detail: cleanText(err.Error())})
+				r.observe(cause.Observation{Cause: report.Content, Variant: cause.Damaged, Detail: cleanText(faults[0])})
 			}
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 	"strings"
 
 	"bindiff/diff/report"
@@ -199,7 +200,7 @@ func (h *htmlReport) content(o *outline) {
 		}
 		h.out.print("</p>\n")
 	}
-	if len(o.Regions) > 0 {
+	if slices.ContainsFunc(o.Regions, func(r report.Region) bool { return len(r.Differing) > 0 }) {
 		h.optional("The picture of the sections", sectionStrip(o.Regions))
 	}
 	if len(o.Pictures) > 0 {

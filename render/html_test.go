@@ -109,6 +109,18 @@ func TestFindingLinksToTheMemberWithItsCause(t *testing.T) {
 	wantAll(t, page, `<a class="place" href="#`+nodes[1][1]+`">`)
 }
 
+func TestAdviceSetsWhatIsTypedAsCode(t *testing.T) {
+	for _, want := range []string{
+		"Pass tar <code>--mtime=@$EPOCH --clamp-mtime</code>, or rule out profile-guided builds.",
+		"Put <code>'* text=auto eol=lf'</code> in the file's place - or it's <not> done.",
+		"<code>TZ=UTC</code> (date <code>-u</code>); (<code>LC_ALL=C</code> sort).",
+	} {
+		r := reportOf()
+		r.Findings = []report.Finding{{Fix: strings.NewReplacer("<code>", "", "</code>", "").Replace(want)}}
+		wantAll(t, html.UnescapeString(rendered(t, render.HTML, r, render.Options{})), want)
+	}
+}
+
 func TestSectionsAndPictures(t *testing.T) {
 	r := saved(t, "version-1.json")
 	wantAll(t, rendered(t, render.HTML, r, render.Options{}), `<rect class="mark" x="0.00%" width="31.67%"`,

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -73,16 +74,19 @@ func (h *htmlReport) finding(f report.Finding) {
 	h.out.print("</li>\n")
 }
 
-// withCode escapes advice, and sets its flags and variables as code, which is not broken at a hyphen.
-func withCode(advice string) string {
-	words := strings.Fields(advice)
-	for i, word := range words {
-		words[i] = escaped(word)
-		if core := strings.TrimRight(word, ".,;:"); len(core) > 1 && (core[0] == '-' || strings.ContainsAny(core, "=_")) {
-			words[i] = "<code>" + escaped(core) + "</code>" + word[len(core):]
-		}
+// codeInAdvice matches, after a space or a bracket, a quoted text or a run of flags and variables.
+var codeInAdvice = regexp.MustCompile(`(^|[ (])('[^']+'|` + codeWord + `(?: ` + codeWord + `)*)`)
+
+const codeWord = `(?:--?\w|[\w."@$]+[=_])(?:[^ ()]*[^ ().,;:])?`
+
+// withCode escapes advice, and sets what is to be typed as code, which is not broken at a hyphen.
+func withCode(advice string) (markup string) {
+	done := 0
+	for _, match := range codeInAdvice.FindAllStringSubmatchIndex(advice, -1) {
+		markup += escaped(advice[done:match[4]]) + "<code>" + escaped(advice[match[4]:match[5]]) + "</code>"
+		done = match[5]
 	}
-	return strings.Join(words, " ")
+	return markup + escaped(advice[done:])
 }
 
 func (h *htmlReport) anchor(place report.Place, cause report.Cause) string {
@@ -93,7 +97,7 @@ func (h *htmlReport) place(p report.Place, anchor string) {
 	h.out.print(`<div class="row">`)
 	if p.Item != "" || p.Detail != "" {
 		h.out.print(`<p class="item">`, when(p.Item != "", `<a href="#`+anchor+`" title="`+escaped(p.Item)+`">`+escaped(p.Item)+"</a> "),
-			when(p.Detail != "", "<span>"+escaped(p.Detail)+"</span>"), "</p>\n")
+			when(p.Detail != "", "<span>"+escaped(clip(p.Detail, 0, 2*summaryValue))+"</span>"), "</p>\n")
 	}
 	if p.Left != "" || p.Right != "" {
 		h.values(p.Left, p.Right)

@@ -27,8 +27,8 @@ func placeGroups(f report.Finding) (groups []placeGroup, shown int) {
 			place.Item += ", " + places[i+1].Item
 		}
 		inTitle := place.Item+place.Detail == "" && titleWithoutValues(f) != f.Title && place.Left == places[0].Left && place.Right == places[0].Right
-		if text := placeText(place); text != "" && !inTitle {
-			groups[len(groups)-1].lines = append(groups[len(groups)-1].lines, text)
+		if group := &groups[len(groups)-1]; !inTitle {
+			group.lines = appendNew(group.lines, placeText(place))
 		}
 	}
 	return groups, len(places)
@@ -104,7 +104,7 @@ func placeText(p report.Place) string {
 		parts = append(parts, onlyOn(p)+": "+clip(value, 0, summaryValue))
 	}
 	if p.Detail != "" {
-		parts = append(parts, p.Detail)
+		parts = append(parts, clip(p.Detail, 0, 2*summaryValue))
 	}
 	return strings.Join(parts, "   ")
 }
