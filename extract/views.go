@@ -27,11 +27,11 @@ func FindView(name, fileName string, demangle bool) (View, error) {
 	if view == "" {
 		return nil, fmt.Errorf("unknown view %q: the views are readelf, nm, objdump, strings, hex:SECTION and tree", name)
 	}
-	return func(w io.Writer, blob part.Blob, _ part.Env) error {
+	return func(w io.Writer, blob part.Blob, env part.Env) error {
 		if opener, ok := blob.(part.Opener); ok {
 			return fmt.Errorf("the %s view is of a file, not a %s", name, opener.Kind())
 		}
-		return elfview.Write(w, blob, blob.Size(), view, elfview.Options{Name: fileName, Section: section, Demangle: demangle})
+		return writeELFView(w, blob, env, view, elfview.Options{Name: fileName, Section: section, Demangle: demangle})
 	}, nil
 }
 
