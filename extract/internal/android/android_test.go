@@ -2,6 +2,7 @@ package android
 
 import (
 	"bytes"
+	"encoding/binary"
 	"testing"
 
 	"bindiff/internal/part"
@@ -22,6 +23,14 @@ func TestDex(t *testing.T) {
 	if wrong := parttest.Show(t, Dex, data).Marked("header", part.BadChecksum); len(wrong) != 2 {
 		t.Errorf("after a change, the wrong checksums are %q", wrong)
 	}
+}
+
+func TestDexDebugInfo(t *testing.T) {
+	const debugInfoOff = 0x1c4 // in the first code_item
+	data := parttest.Side(t, Dex, "time", 1)
+	binary.LittleEndian.PutUint32(data[debugInfoOff:], uint32(len(data)))
+	data = append(data, 12, 1, 0, 0x0e, 2, 0x7f, 3, 0, 10, 4, 0x1e, 0)
+	parttest.Show(t, Dex, data).Expect(t, "line numbers", "first:()V: line 12, parameters:-, steps 0e 02:-1 03:0:hello:Ljava/lang/String; 1e\n")
 }
 
 func TestOpcodeNumbers(t *testing.T) {

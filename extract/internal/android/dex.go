@@ -46,20 +46,22 @@ func openDex(blob part.Blob, env part.Env) (*part.Opened, error) {
 		sheet.Checksum("SHA-1", data[12:signedFrom], bytes.Equal(signature[:], data[12:signedFrom])),
 	)}}}
 	d := readIndexes(c)
-	records, err := d.records(env)
+	records, debugInfo, err := d.records(env)
 	if err != nil {
 		return opened, err
 	}
 	opened.Parts = append(opened.Parts,
 		part.Part{Key: "code", Command: "dexdump -d {}", Records: func() (*part.Records, error) { return records, nil }},
+		part.Part{Key: "line numbers", Rows: debugInfo},
 		part.Part{Key: "other strings", Rows: sheet.Rows(env, d.writeOtherStrings)},
-		sheet.Layout(env, blob, part.Span(signedFrom, int64(size-signedFrom)), "numbering, offsets and line numbers",
-			"The classes are the same. Their line numbers differ, or the version of the dexer."))
+		sheet.Layout(env, blob, part.Span(signedFrom, int64(size-signedFrom)), "numbering and offsets",
+			"The classes are the same. Use one version of the dexer."))
 	return opened, nil
 }
 
-// records writes every class and method once, which also finds the strings that they use.
-func (d *dex) records(env part.Env) (*part.Records, error) {
+// records writes every class and method once, which also finds the strings that they use. It
+// returns the view of the methods' debug information too.
+func (d *dex) records(env part.Env) (*part.Records, part.Rows, error) {
 	var methods []method
 	d.used = make([]bool, d.strings.count)
 	keys := make([]string, d.classes.count)
@@ -76,7 +78,7 @@ func (d *dex) records(env part.Env) (*part.Records, error) {
 		return c.Err()
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	keys = make([]string, len(methods))
 	for i, m := range methods {
@@ -93,7 +95,8 @@ func (d *dex) records(env part.Env) (*part.Records, error) {
 	if d.complete = true; err == nil {
 		err = d.file.Err()
 	}
-	return &part.Records{Tables: []part.Table{classes, bodies}}, err
+	debugInfo := sheet.Rows(env, func(s *sheet.Sheet) error { return d.writeDebugInfo(s, methods, keys) })
+	return &part.Records{Tables: []part.Table{classes, bodies}}, debugInfo, err
 }
 
 // writeClass writes a class_def_item, and returns its methods.

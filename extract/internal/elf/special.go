@@ -134,6 +134,7 @@ func (f *file) ltoParts(s *section) []part.Part {
 	parts := f.memberParts(s)
 	if parts[0].Key = strings.TrimSuffix(stem, "."); !strings.Contains(stem, "lto_.") {
 		parts[0].Role = part.Code
+		parts[0].Advice = "GCC's LTO bytecode holds the build directory, so first build in a fixed one. Then check the sources, compiler and flags."
 	}
 	return parts
 }
