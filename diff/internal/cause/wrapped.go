@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"bindiff/diff/report"
 	"bindiff/internal/part"
 )
 
@@ -28,6 +29,7 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 		slices.Equal(listItems(lines[leftSide]), listItems(lines[rightSide])) {
 		return false
 	}
+	sameBreaks := slices.EqualFunc(lines[leftSide], lines[rightSide], func(l, r string) bool { return len(l) == len(r) })
 	joins := []func([]string) string{unfold, unquote}
 	if rewrapped(lines) {
 		joins = append(joins, unwrap)
@@ -41,13 +43,16 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 		if above := strings.TrimSuffix(first.context, "\r"); left[0] == ' ' && right[0] == ' ' {
 			left, right = above+left[1:], above+right[1:]
 		}
-		if e, ok := a.rules.explainsAll(left, right, first.context); ok && len(e.hits) > 0 {
+		if e, ok := a.rules.explainsAll(left, right, first.context); ok && len(e.hits) > 0 && (sameBreaks || slices.ContainsFunc(e.hits, shiftsText)) {
 			a.record(part.Plain, spot{item: first.Key}, e)
 			return true
 		}
 	}
 	return false
 }
+
+// shiftsText reports whether a value can have moved the breaks of its line.
+func shiftsText(h hit) bool { return len(h.left) != len(h.right) || h.cause == report.ItemOrder }
 
 // unfold joins lines that were cut at a fixed width and continue after one space, as in a manifest.
 func unfold(lines []string) string {
