@@ -32,6 +32,7 @@ func TestInBrowser(t *testing.T) {
 func browseReport(b *tab) {
 	b.open(saved(b, "rocm.json"))
 	b.expect(`$("h1").textContent == "Not reproducible" && box(".findings").bottom < innerHeight && shown(".follows .diff").length == 0`)
+	b.expect(`$(".item a").textContent.startsWith("generate_kernel<256u") && $(".item a").title.startsWith("void rocrand_host::")`)
 	b.click(".findings li:nth-child(2) .place")
 	b.expect(`$(":target ins b")?.textContent == "82b79c" && box(":target").top > 40 && box(":target").top < 100`)
 	b.expect(`$("#path").lastChild.textContent == "symbols" && $("nav [aria-current]").hash == location.hash`)

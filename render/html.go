@@ -139,13 +139,17 @@ func contentsName(o *outline) string {
 		}
 		return o.name
 	}
-	if strings.Contains(o.name, "::") {
-		return qualifiers.ReplaceAllString(o.name, "")
-	}
-	return viewShortener.Replace(o.name)
+	return viewShortener.Replace(unqualified(o.name))
 }
 
-// qualifiers matches what comes before a C++ or Rust name: a plain return type, and namespaces.
+// unqualified drops a plain return type and the namespaces from the name of a C++ or Rust function.
+func unqualified(name string) string {
+	if !strings.Contains(name, "::") {
+		return name
+	}
+	return qualifiers.ReplaceAllString(name, "")
+}
+
 var qualifiers = regexp.MustCompile(`^(\w+ )+|\b([a-z_][a-z0-9_]*::)+`)
 
 var viewShortener = strings.NewReplacer("readelf --wide --decompress --hex-dump=", "hex ", " --wide", "", " --decompress", "", " {}", "")

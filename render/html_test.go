@@ -82,7 +82,8 @@ func TestPageHoldsEveryLineWithItsNumber(t *testing.T) {
 		if err := render.HTML(&page, reportOf(file("f", text)), render.Options{}); err != nil {
 			t.Fatal(err)
 		}
-		got := sides(page.String()[strings.Index(page.String(), "<main>"):])
+		_, tree, _ := strings.Cut(page.String(), "<main>")
+		got := sides(tree)
 		if !slices.Equal(got[0], want[0]) || !slices.Equal(got[1], want[1]) || strings.Contains(page.String(), "not shown") {
 			t.Fatalf("got %q, want %q", got, want)
 		}

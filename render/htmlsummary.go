@@ -95,8 +95,11 @@ func (h *htmlReport) anchor(place report.Place, cause report.Cause) string {
 
 func (h *htmlReport) place(p report.Place, anchor string) {
 	h.out.print(`<div class="row">`)
-	if p.Item != "" || p.Detail != "" {
-		h.out.print(`<p class="item">`, when(p.Item != "", `<a href="#`+anchor+`" title="`+escaped(p.Item)+`">`+escaped(p.Item)+"</a> "),
+	if item := p.Item; item != "" || p.Detail != "" {
+		if p.Detail != "" && strings.Contains(item, "(") {
+			item = unqualified(item)
+		}
+		h.out.print(`<p class="item">`, when(p.Item != "", `<a href="#`+anchor+`" title="`+escaped(p.Item)+`">`+escaped(item)+"</a> "),
 			when(p.Detail != "", "<span>"+escaped(clip(p.Detail, 0, 2*summaryValue))+"</span>"), "</p>\n")
 	}
 	if p.Left != "" || p.Right != "" {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
-	"io"
+	"hash"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -17,16 +17,16 @@ const largestList = 4 << 20
 // stamp returns a value that changes when anything at the paths does: in a folder, or among the
 // files that a .changes file or another list names. It reads metadata, not content.
 func stamp(paths ...string) string {
-	hash := sha256.New()
+	sum := sha256.New()
 	for _, path := range paths {
-		stampPath(hash, path, map[string]bool{})
+		stampPath(sum, path, map[string]bool{})
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
+	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
 func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
 
-func stampPath(w io.Writer, path string, seen map[string]bool) {
+func stampPath(w hash.Hash, path string, seen map[string]bool) {
 	if seen[path] {
 		return
 	}
@@ -35,7 +35,7 @@ func stampPath(w io.Writer, path string, seen map[string]bool) {
 	if err != nil {
 		return
 	}
-	fmt.Fprintln(w, path, info.Size(), info.ModTime().UnixNano(), changeTime(path, true))
+	stampFile(w, path, info, true)
 	switch {
 	case info.IsDir():
 		_ = filepath.WalkDir(path+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
@@ -43,7 +43,7 @@ func stampPath(w io.Writer, path string, seen map[string]bool) {
 				info, err = entry.Info()
 			}
 			if err == nil {
-				fmt.Fprintln(w, path, info.Size(), info.ModTime().UnixNano(), changeTime(path, false))
+				stampFile(w, path, info, false)
 			}
 			return nil // the comparison reports what cannot be read
 		})
@@ -54,6 +54,10 @@ func stampPath(w io.Writer, path string, seen map[string]bool) {
 			}
 		}
 	}
+}
+
+func stampFile(w hash.Hash, path string, info fs.FileInfo, followLink bool) {
+	w.Write(fmt.Appendln(nil, path, info.Size(), info.ModTime().UnixNano(), changeTime(path, followLink)))
 }
 
 func isFolder(path string) bool {

@@ -29,7 +29,8 @@
   /** @template {keyof HTMLElementTagNameMap} Tag
    * @param {Tag} tag @param {Partial<HTMLElementTagNameMap[Tag]>} properties @param {(Node | string)[]} children */
   function make(tag, properties, ...children) {
-    const element = Object.assign(document.createElement(tag), properties);
+    const element = document.createElement(tag);
+    Object.assign(element, properties);
     element.append(...children);
     return element;
   }
