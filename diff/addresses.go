@@ -16,25 +16,26 @@ func markConsequences(node *result, counted []observation, table *records.Table)
 	cameOrWent := !slices.ContainsFunc(table.Changes, func(c records.Change) bool { return !slices.Contains(c[:], records.Absent) })
 	for i := range node.observations {
 		o := &node.observations[i]
-		if o.address = table.Addresses; table.Demanded && cameOrWent && o.Cause == report.DynamicLinking {
+		if o.Address = o.Address || table.Addresses; table.Demanded && cameOrWent && o.Cause == report.DynamicLinking {
 			o.Cause, o.Follows, o.OrElse = "", part.DebugInfo, o.Cause
 		}
 	}
 	if last := len(counted) - 1; last >= 0 && counted[last].Item == table.Key {
-		counted[last].address = table.Addresses
+		counted[last].Address = table.Addresses
 	}
 }
 
 // settleAddresses makes findings of the changed addresses in a binary in which nothing had a reason
-// to move: every section has its place and size, and every value that changed has its length.
+// to move: it has its size, every section has its place and size, and every value that changed has its length.
 // Otherwise an allowed date could hide another entry point.
 func settleAddresses(f *frame, r *result) {
 	regions := f.sides[0].opened.Regions
-	if len(regions) == 0 || !slices.Equal(regions, f.sides[1].opened.Regions) || !r.hasCause() || r.has(mayDisplace) {
+	inPlace := len(regions) > 0 && slices.Equal(regions, f.sides[1].opened.Regions) && f.sides[0].blob.Size() == f.sides[1].blob.Size()
+	if !inPlace || !r.hasCause() || r.has(mayDisplace) {
 		return
 	}
 	for _, o := range r.waiting(part.Derived) {
-		if o.address {
+		if o.Address {
 			o.Cause = report.Content
 		}
 	}

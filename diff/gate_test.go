@@ -79,12 +79,18 @@ func TestADateDoesNotExplain(t *testing.T) {
 	last := func(text string, skip int) func([]byte) int {
 		return func(data []byte) int { return bytes.LastIndex(data, []byte(text)) + skip }
 	}
+	peEntry := func(data []byte) int {
+		optional := bytes.Index(data, []byte("PE\x00\x00")) + 24
+		clear(data[optional+64:][:4]) // the checksum, which most linkers leave out
+		return optional + 16
+	}
 	for name, c := range map[string]struct {
 		format string
 		at     func(data []byte) int
 	}{
 		"an entry point":      {"elf", func([]byte) int { return 24 }},
 		"an export's address": {"elf", section(".dynsym", 16)},
+		"a PE entry point":    {"pe", peEntry},
 		"a listed size":       {"changes", last(" 860 ", 1)},
 		"a line number":       {"class", last("\x00\x0b\x00\x06", 3)},
 		"a letter":            {"sphinx-inventory", last("Sphinx", 2)},

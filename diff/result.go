@@ -34,8 +34,7 @@ type result struct {
 // An observation is a cause, or a consequence that waits for its cause to be found.
 type observation struct {
 	cause.Observation
-	folded  bool
-	address bool // a consequence in a table of addresses
+	folded bool
 }
 
 func (o *observation) waitsAs(role part.Role) bool {

@@ -23,6 +23,7 @@ type Field struct {
 	Start, End int
 	Role       Role
 	Alone      Role   // for Derived: what to blame if nothing else in the file changed
+	Address    bool   // for Derived: it says where something lies in a binary, and changes only if that moved
 	Advice     string // a fix particular to the format: "gzip -n"
 	Claim      *Claim // for the role Digest
 }

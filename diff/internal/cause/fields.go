@@ -190,6 +190,8 @@ func (a *Analyzer) compareFields(key string, l, r segment, before string) {
 		a.tally.addDigest(s, l.field.Claim, r.field.Claim)
 	case role == part.Derived && other == role && l.field.Alone != part.Plain:
 		a.tally.add(a.derivedOr(l.field.Alone), s, 1)
+	case role == part.Derived && l.field.Address:
+		a.tally.add(kind{follows: role, address: true}, s, 1)
 	case s.left == s.right:
 		a.blame(part.Derived, s, 1)
 	default:

@@ -29,6 +29,8 @@ type Observation struct {
 	Follows part.Role
 	// OrElse is the cause of a Derived consequence that follows from nothing, if that is known.
 	OrElse report.Cause
+	// Address marks a Derived consequence that says where something lies in a binary.
+	Address bool
 	// Claims are a Digest's claims; one is nil for a row on one side only. Each changed digest is
 	// an observation of its own.
 	Claims [2]*part.Claim

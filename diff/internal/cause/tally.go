@@ -20,6 +20,7 @@ type kind struct {
 	variant string
 	follows part.Role
 	orElse  report.Cause
+	address bool
 	// tentative marks a value that an author may as well have changed: see withdrawTentative.
 	tentative bool
 }
@@ -76,7 +77,7 @@ func (t *tally) add(k kind, s spot, n int) {
 		return
 	}
 	b.examples = append(b.examples, Observation{
-		Cause: k.cause, Variant: k.variant, Follows: k.follows, OrElse: k.orElse, Advice: s.advice, Count: n,
+		Cause: k.cause, Variant: k.variant, Follows: k.follows, OrElse: k.orElse, Address: k.address, Advice: s.advice, Count: n,
 		Item: strings.Clone(s.item), Left: clip(s.left), Right: clip(s.right),
 	})
 }

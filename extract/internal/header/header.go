@@ -19,11 +19,12 @@ type Form func(data []byte, order binary.ByteOrder) string
 
 // A Field is a run of a header's bytes.
 type Field struct {
-	Name   string
-	Size   int
-	Form   Form
-	Role   part.Role
-	Advice string
+	Name    string
+	Size    int
+	Form    Form
+	Role    part.Role
+	Advice  string
+	Address bool // as in part.Field
 }
 
 // As returns the field with a role.
@@ -43,6 +44,13 @@ func Number(name string, size int) Field {
 	return Field{Name: name, Size: size, Role: part.Content, Form: func(data []byte, order binary.ByteOrder) string {
 		return strconv.FormatUint(Uint(data, order), 10)
 	}}
+}
+
+// Address is a place in a binary or in its memory, shown in hex.
+func Address(name string, size int) Field {
+	f := Bits(name, size).As(part.Derived)
+	f.Address = true
+	return f
 }
 
 // Derived is a Number that follows from the rest: a size, a count or an offset.
@@ -211,6 +219,7 @@ func (h *Header) Rows(prefix string) []part.Row {
 	data := h.Data
 	for i, field := range h.layout.Fields {
 		rows[i] = part.Property(prefix+field.Name, field.Role, field.Form(data[:field.Size], h.layout.Order)).Advise(field.Advice)
+		rows[i].Fields[0].Address = field.Address
 		data = data[field.Size:]
 	}
 	return rows

@@ -47,8 +47,6 @@ func headerFields(word int) []header.Field {
 	return fields
 }
 
-func address(name string, size int) header.Field { return header.Bits(name, size).As(part.Derived) }
-
 // version is X.Y.Z, packed as 16, 8 and 8 bits.
 func version(name string, role part.Role) header.Field {
 	return header.Field{Name: name, Size: 4, Role: role, Form: func(data []byte, order binary.ByteOrder) string {
@@ -68,7 +66,7 @@ func counts(names ...string) []header.Field {
 
 func segmentFields(word int) []header.Field {
 	return []header.Field{
-		header.Text("name", 16), address("address", word), address("size", word), header.Derived("offset", word),
+		header.Text("name", 16), header.Address("address", word), header.Address("size", word), header.Derived("offset", word),
 		header.Derived("stored", word), header.Bits("most access", 4), header.Bits("access", 4), header.Derived("sections", 4),
 		header.Bits("flags", 4),
 	}
@@ -76,7 +74,7 @@ func segmentFields(word int) []header.Field {
 
 func sectionFields(word int) []header.Field {
 	fields := []header.Field{
-		header.Text("name", 16), header.Text("segment", 16), address("address", word), header.Derived("size", word),
+		header.Text("name", 16), header.Text("segment", 16), header.Address("address", word), header.Derived("size", word),
 		header.Derived("offset", 4), header.Derived("alignment", 4), header.Derived("relocations at", 4),
 		header.Derived("relocations", 4), header.Bits("flags", 4), header.Derived("first indirect", 4), header.Number("stub size", 4),
 	}
@@ -128,7 +126,7 @@ func commandFields(name string) []header.Field {
 			version("minimum", part.Producer), version("SDK", part.Producer), header.Derived("tools", 4),
 		}
 	case "MAIN":
-		return []header.Field{address("entry point", 8), header.Number("stack size", 8)}
+		return []header.Field{header.Address("entry point", 8), header.Number("stack size", 8)}
 	case "SOURCE_VERSION":
 		return []header.Field{header.Bits("version", 8)}
 	}

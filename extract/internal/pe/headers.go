@@ -26,7 +26,7 @@ func machineNames() map[uint64]string {
 func machineField() header.Field { return header.Named("machine", 2, machineNames()) }
 func timeField() header.Field    { return header.Time("time stamp", 4).Advise(timeAdvice) }
 
-func address(name string) header.Field { return header.Bits(name, 4).As(part.Derived) }
+func address(name string) header.Field { return header.Address(name, 4) }
 
 // hashField stands in for the time in a reproducible build.
 func hashField() header.Field { return header.Bits("time stamp", 4).As(part.BuildID) }
