@@ -1,10 +1,15 @@
 package diff
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
+	"io"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/zeebo/xxh3"
 
 	"bindiff/diff/internal/cause"
 	"bindiff/diff/internal/lines"
@@ -61,8 +66,8 @@ func (c *comparison) compareTable(f *frame, table *records.Table) *result {
 	if table.Separate {
 		children := make([]*result, len(table.Changes))
 		c.pool.Each(len(children), func(i int) { children[i] = c.compareRecord(view, table, table.Changes[i]) })
-		if table.Role == part.Code { // a patch is found sooner than the line numbers that it shifted
-			slices.SortStableFunc(children, func(a, b *result) int { return cmp.Compare(changedLines(b), changedLines(a)) })
+		if table.Role == part.Code {
+			slices.SortStableFunc(children, func(a, b *result) int { return cmp.Compare(weight(b), weight(a)) })
 		}
 		r.adopt(children...)
 	} else if len(table.Changes) > 0 {
@@ -101,6 +106,10 @@ func (c *comparison) compareRecord(view cause.View, table *records.Table, change
 		detail = counted(int(n), cmp.Or(table.Unit, "line")) + " differ"
 		if n == 1 {
 			detail += "s"
+		}
+		if table.Unit == "instruction" && differsOnlyInNumbers(r.node.Diff) {
+			detail += ", only in numbers"
+			r.comment("%s", onlyNumbers)
 		}
 	}
 	isCode := func(o observation) bool { return o.Cause == report.Code }
@@ -148,6 +157,33 @@ func changedRows(table *records.Table, changes []records.Change, side int) lines
 			}
 		}
 	})
+}
+
+const onlyNumbers = "Only numbers differ, such as constants, offsets or line numbers"
+
+// weight orders changed functions so that a patch comes before the line numbers that it shifted.
+func weight(r *result) int64 {
+	if slices.Contains(r.node.Comments, onlyNumbers) {
+		return 0
+	}
+	return changedLines(r)
+}
+
+var immediate = regexp.MustCompile(`-?\b0x[0-9a-f]+|#-?[0-9]+`)
+
+// differsOnlyInNumbers reports whether the removed lines are the added ones with other numbers.
+func differsOnlyInNumbers(d *report.Diff) bool {
+	if d.Added != d.Removed {
+		return false
+	}
+	var sides [2]xxh3.Hasher
+	scanner := bufio.NewScanner(io.NewSectionReader(d.Text, 0, d.Text.Size()))
+	for scanner.Scan() {
+		if line := scanner.Bytes(); len(line) > 0 && (line[0] == '-' || line[0] == '+') {
+			_, _ = sides[strings.IndexByte("-+", line[0])].Write(immediate.ReplaceAll(line[1:], nil)) // a hash cannot fail
+		}
+	}
+	return scanner.Err() == nil && sides[0].Sum64() == sides[1].Sum64()
 }
 
 func changedLines(r *result) int64 {

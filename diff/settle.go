@@ -99,6 +99,7 @@ func settleDebugInfo(root *result) {
 // buildIDs is what is known about the build IDs in a comparison.
 type buildIDs struct {
 	explained map[[2]string]bool // by left and right ID: a file with them has a finding
+	linked    map[[2]string]bool // likewise, the IDs that such a file links to
 	pieces    [2]map[string]bool // the ways in which names and fields spell each side's IDs
 }
 
@@ -108,12 +109,17 @@ const idPiece = 12
 // settleBuildIDs folds a build ID if its file or its debug file has a finding, and likewise the
 // names and fields that are made from it. Otherwise the ID is the finding, once.
 func settleBuildIDs(root *result) {
-	ids := buildIDs{explained: map[[2]string]bool{}, pieces: [2]map[string]bool{{}, {}}}
+	ids := buildIDs{explained: map[[2]string]bool{}, linked: map[[2]string]bool{}, pieces: [2]map[string]bool{{}, {}}}
 	for r := range root.all() {
 		if r.ids == [2]string{} {
 			continue
 		}
 		ids.explained[r.ids] = ids.explained[r.ids] || r.hasCause()
+		if r.hasOtherCause() {
+			for _, o := range r.waiting(part.BuildID) {
+				ids.linked[[2]string{o.Left, o.Right}] = true
+			}
+		}
 		for side, id := range r.ids {
 			if len(id) >= idPiece+2 {
 				ids.pieces[side][id[:2]], ids.pieces[side][id[:idPiece]], ids.pieces[side][id[2:idPiece+2]] = true, true, true
@@ -130,6 +136,7 @@ func (ids *buildIDs) settle(r, file *result, own [2]string) {
 	}
 	if r.ids != [2]string{} && !ids.explained[own] {
 		own = r.ids
+		ids.explained[own] = ids.explained[own] || own[0] == own[1] && ids.sharesDebugInfo(r)
 	}
 	for i := range r.observations {
 		o := &r.observations[i]
@@ -148,6 +155,15 @@ func (ids *buildIDs) settle(r, file *result, own [2]string) {
 	for _, child := range r.children {
 		ids.settle(child, file, own)
 	}
+}
+
+// sharesDebugInfo reports whether a file links to debug information that has a finding, or that it
+// shares with a file that has one, as the files of a package do after dwz.
+func (ids *buildIDs) sharesDebugInfo(file *result) bool {
+	return file.has(func(o *observation) bool {
+		link := [2]string{o.Left, o.Right}
+		return o.waitsAs(part.BuildID) && (ids.linked[link] || ids.explained[link])
+	})
 }
 
 func (r *result) hasOtherCause() bool {
