@@ -121,6 +121,7 @@ func (c *comparison) compareRecord(view cause.View, table *records.Table, change
 		}
 		r.observations = slices.DeleteFunc(r.observations, isCode)
 		r.observe(o)
+		r.observations[len(r.observations)-1].indirect = table.Role == part.DebugInfo
 	}
 	return r
 }

@@ -34,7 +34,8 @@ type result struct {
 // An observation is a cause, or a consequence that waits for its cause to be found.
 type observation struct {
 	cause.Observation
-	folded bool
+	folded   bool
+	indirect bool // a change in code that only debug information tells of
 }
 
 func (o *observation) waitsAs(role part.Role) bool {

@@ -70,10 +70,16 @@ func settleDebugInfo(root *result) {
 			return o.Cause == report.Code || o.Cause == report.LinkOrder || o.Cause == report.Toolchain
 		})
 	}
-	byID := map[[2]string]bool{}
+	byID, compared := map[[2]string]bool{}, map[[2]string]bool{}
 	for r := range root.all() {
 		if r.ids != [2]string{} && recompiled(r) {
 			byID[r.ids] = true
+			compared[r.ids] = compared[r.ids] || r.has(func(o *observation) bool { return o.Cause == report.Code && !o.indirect })
+		}
+	}
+	for r := range root.all() {
+		if compared[r.ids] {
+			demoteIndirect(r)
 		}
 	}
 	var settle func(r *result, folds bool)
@@ -94,6 +100,17 @@ func settleDebugInfo(root *result) {
 		}
 	}
 	settle(root, false)
+}
+
+// demoteIndirect makes a consequence of what a debug file says about code that is compared itself.
+func demoteIndirect(file *result) {
+	for r := range file.all() {
+		for i := range r.observations {
+			if o := &r.observations[i]; o.indirect {
+				o.Cause, o.Follows = "", part.DebugInfo
+			}
+		}
+	}
 }
 
 // buildIDs is what is known about the build IDs in a comparison.

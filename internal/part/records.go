@@ -74,7 +74,7 @@ type Record struct {
 type Ref struct {
 	Table, Index int32
 	Offset       int64
-	// Literal is not zero for a number that only looks like a reference. Two references with the
-	// same Literal are equal, whatever they point at.
+	// Literal is not zero for a reference with a second reading: a mere number, or a section's end.
+	// Two references with the same Literal are equal, whatever they point at.
 	Literal uint32
 }

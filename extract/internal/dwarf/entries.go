@@ -230,7 +230,8 @@ func (w *walk) value(v *value) {
 		w.reference(v)
 	case block, expression:
 		r := w.section.at(uint64(v.off))
-		if r.end = min(r.end, v.off+int64(v.n)); v.class == expression || w.version < 4 && v.attr != dwarf.AttrConstValue {
+		isLocation := v.attr == dwarf.AttrLocation || v.attr == dwarf.AttrFrameBase // Go writes blocks in any version
+		if r.end = min(r.end, v.off+int64(v.n)); v.class == expression || isLocation || w.version < 4 && v.attr != dwarf.AttrConstValue {
 			w.expression(&r, 0)
 		} else {
 			w.p.data(r.bytes(v.n))

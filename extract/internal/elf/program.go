@@ -140,13 +140,13 @@ func (p *program) records() []part.Table {
 	p.addSymbols()
 	others := p.addFixups()
 	unwind := p.readUnwind()
-	sources := p.addGoFunctions()
+	goTables := p.addGoFunctions()
 	if f.Entry != 0 {
 		p.addFunction(machine.Symbol{Addr: f.Entry})
 	}
 	layout := p.Layout(f.env.Each)
 	p.Symbols, p.Targets = nil, nil
-	return append(layout.Tables(), unwind.table(layout), unwind.indexCheck(), sources, others.table(layout))
+	return slices.Concat(layout.Tables(), []part.Table{unwind.table(layout), unwind.indexCheck(), others.table(layout)}, goTables)
 }
 
 func (p *program) addSections() {
@@ -174,6 +174,8 @@ func (p *program) entrySize(s *section) uint64 {
 	switch {
 	case s.Has(elf.SHF_MERGE) && !s.Has(elf.SHF_STRINGS):
 		return s.Entsize
+	case ofType(elf.SHT_INIT_ARRAY, elf.SHT_FINI_ARRAY, elf.SHT_PREINIT_ARRAY)(s):
+		return uint64(p.File.WordSize())
 	case !isStubs(s) || p.Machine == elf.EM_ARM:
 		return 0
 	case s.Entsize >= 8:
@@ -256,31 +258,4 @@ func (p *program) name(id uint32) string {
 		return p.goNames[i]
 	}
 	return ""
-}
-
-const (
-	goInfoName   = ".go.buildinfo"
-	goTableName  = ".gopclntab"
-	goModuleName = ".go.module" // the places and sizes of the runtime's tables
-)
-
-// addGoFunctions adds the functions of Go's own table, and returns the source files that it lists.
-func (p *program) addGoFunctions() part.Table {
-	var sources []entry
-	text := p.File.Section(".text")
-	for _, s := range p.unwind {
-		data, err := part.Read(p.Blob, s.Extent.Off, s.Extent.Len)
-		if !strings.HasSuffix(s.Name, goTableName) || text == nil || err != nil {
-			continue
-		}
-		functions, files := machine.GoFunctions(data, text.Addr)
-		for _, name := range files {
-			sources = append(sources, entry{row: part.Row{Text: name}})
-		}
-		for i := 0; i < len(functions) && p.StaticSymbols() == nil; i++ {
-			p.Symbols = append(p.Symbols, machine.Symbol{Addr: functions[i].Addr, Name: p.firstID(nil) + uint32(len(p.goNames))})
-			p.goNames = append(p.goNames, functions[i].Name)
-		}
-	}
-	return listed(part.Table{Key: "Go source files", Noun: "source file", Command: "strings --all --bytes=8 {}"}, sources)
 }

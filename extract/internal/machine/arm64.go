@@ -108,7 +108,7 @@ func (s *scan) arm64Use(p *path, word, scale uint32) int32 {
 	if first := &s.sites[adrp]; !first.completed {
 		first.target, first.completed = target, true // the page stands for its first use
 	}
-	return s.arm64Site(operand, p.at, word, 0xfff<<10, target)
+	return s.arm64Site(pick(scale == 4, vector, operand), p.at, word, 0xfff<<10, target)
 }
 
 func (s *scan) arm64Memory(p *path, word uint32, pc uint64, rt, rn uint32) {

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"unicode/utf8"
 )
@@ -178,7 +179,7 @@ func (c *cutter) cut(at uint64) uint64 {
 	case Slots:
 		pc.table, pc.name, pc.size = slots, 0, uint32(min(c.section.end()-at, uint64(l.WordSize)))
 	case Variables:
-		pc.table, pc.size = variables, uint32(min(end-at, maxData))
+		pc.table, pc.size = variables, uint32(min(end-at, maxData, cmp.Or(c.section.EntrySize, maxData)))
 	default:
 		pc.table, pc.size = constants, uint32(min(end-at, maxData))
 		if symbol.Name == 0 {
@@ -202,6 +203,9 @@ func (c *cutter) classify(pc *piece, used use, isUsed bool, limit uint64) {
 	l := c.layout
 	if size := c.section.EntrySize; size > 0 {
 		pc.size = uint32(min(uint64(pc.size), size))
+		return
+	}
+	if used.kind == vector {
 		return
 	}
 	if used.from != 0 && c.isJumpTable(pc, used) {
@@ -274,7 +278,7 @@ func textLength(data []byte) int {
 // so cuts it to the entries that lead to code.
 func (c *cutter) isJumpTable(pc *piece, used use) bool {
 	l := c.layout
-	if used.table {
+	if used.kind == jumpTable {
 		return true
 	}
 	if fixups := l.FixupsIn(pc.addr, pc.addr+uint64(pc.size)); len(fixups) > 0 {

@@ -27,7 +27,7 @@ func (s *scan) dataRows(data []byte, target func(*site) string) []part.Row {
 		if start := min(int(site.start), len(s.data)); start > at {
 			rows = plainRows(rows, s.data[at:start])
 		}
-		rows = append(rows, part.Row{Text: "  pointer to " + target(site) + s.layout.fixupNote(site)})
+		rows = append(rows, part.Row{Text: "  pointer to " + target(site) + pick(site.counted, ", and its length", "") + s.layout.fixupNote(site)})
 		at = max(at, int(site.end))
 	}
 	if at < len(data) {

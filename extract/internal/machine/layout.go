@@ -59,7 +59,7 @@ type Layout struct {
 // A use is an address outside the code that something refers to.
 type use struct {
 	addr, from uint64 // from is the function that refers to it, or 0
-	table      bool
+	kind       siteKind
 }
 
 // Layout scans the program's code and cuts it and the data into pieces. each runs tasks in parallel.
@@ -69,6 +69,9 @@ func (p Program) Layout(each func(n int, task func(i int))) *Layout {
 	l.sortInputs()
 	s := l.borrow()
 	defer l.scans.Put(s)
+	if l.Go != nil {
+		l.addGoFixups()
+	}
 	if l.Sparse {
 		l.markReached(s)
 	}
@@ -155,8 +158,22 @@ func (l *Layout) Section(addr uint64) *Section {
 
 func (l *Layout) mayBeAddress(v uint64) bool {
 	n := len(l.Sections)
-	return v >= lowestAddress && n > 0 && v >= l.Sections[0].Addr && v <= l.Sections[n-1].end() &&
-		(l.Section(v) != nil || l.Section(v-1) != nil)
+	return v >= lowestAddress && n > 0 && v >= l.Sections[0].Addr && v < l.Sections[n-1].end()+uint64(l.WordSize) &&
+		(l.Section(v) != nil || l.Section(v-1) != nil || l.endedAt(v) != nil)
+}
+
+// endedAt returns the section whose end, exact or aligned, an address may stand for, as
+// __TMC_END__ and _edata do. What lies there, if anything, is not stored in the file.
+func (l *Layout) endedAt(addr uint64) *Section {
+	i := sort.Search(len(l.Sections), func(i int) bool { return l.Sections[i].end() > addr })
+	if i == 0 || i < len(l.Sections) && l.Sections[i].Addr <= addr && l.Sections[i].Kind != Opaque {
+		return nil
+	}
+	before, word := &l.Sections[i-1], uint64(l.WordSize)
+	if end := before.end(); addr == end || addr == (end+word-1)&^(word-1) {
+		return before
+	}
+	return nil
 }
 
 func (l *Layout) symbolsIn(s *Section) []Symbol {
@@ -236,7 +253,7 @@ func (l *Layout) findUses(each func(int, func(int))) []use {
 			s.load(&tasks[t][i], false)
 			for _, site := range s.sites {
 				if !site.named() && !l.isCode(site.target) {
-					found[t] = append(found[t], use{site.target, s.addr, site.kind == jumpTable})
+					found[t] = append(found[t], use{site.target, s.addr, site.kind})
 				}
 			}
 		}
@@ -250,13 +267,16 @@ func (l *Layout) isCode(addr uint64) bool {
 	return section != nil && section.isCode()
 }
 
+// weight is how much a use says about what lies at its address.
+func (u use) weight() int { return pick(u.kind == jumpTable, 2, pick(u.kind == vector, 1, 0)) }
+
 // sortUses sorts by address, and keeps for each the use that says most.
 func sortUses(uses []use) []use {
 	slices.SortFunc(uses, func(a, b use) int {
 		if a.addr != b.addr {
 			return cmp.Compare(a.addr, b.addr)
 		}
-		return cmp.Or(pick(b.table, 1, 0)-pick(a.table, 1, 0), cmp.Compare(a.from-1, b.from-1))
+		return cmp.Or(b.weight()-a.weight(), cmp.Compare(a.from-1, b.from-1))
 	})
 	return slices.CompactFunc(uses, func(a, b use) bool { return a.addr == b.addr })
 }
@@ -298,9 +318,9 @@ func (l *Layout) pointers(addr uint64, data []byte, visit func(at int, value uin
 	}
 }
 
-func (l *Layout) word(data []byte) uint64 {
-	if l.WordSize == 4 {
-		return uint64(l.Order.Uint32(data))
+func (p *Program) word(data []byte) uint64 {
+	if p.WordSize == 4 {
+		return uint64(p.Order.Uint32(data))
 	}
-	return l.Order.Uint64(data)
+	return p.Order.Uint64(data)
 }

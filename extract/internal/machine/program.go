@@ -52,6 +52,8 @@ type Program struct {
 	Absolute bool
 	// CountedStrings says that strings need not end in NUL, as in Go and Rust.
 	CountedStrings bool
+	// Go is nil unless this is a Go program.
+	Go *GoModule
 }
 
 // A Kind says what a section holds.
@@ -73,7 +75,7 @@ type Section struct {
 	Kind       Kind
 	Addr, Size uint64
 	Data       part.Blob // Size bytes, unless the section is Opaque
-	EntrySize  uint64    // of each stub, or of each constant in a pool of one size; else 0
+	EntrySize  uint64    // of each stub, or of each item in a pool or list of one size; else 0
 }
 
 // A Symbol marks a function or a data object. Without a size it reaches to whatever comes next.
@@ -105,6 +107,7 @@ type site struct {
 	start, end uint32 // of the instruction or pointer, in its piece
 	field      uint32 // where the reference itself is stored
 	kind       siteKind
+	counted    bool   // a pointer to a string, with that string's length after it
 	completed  bool   // an ADRP whose use has been seen
 	fixup      *Fixup // that it comes from, or nil
 }
@@ -117,6 +120,7 @@ const (
 	call                      // a jump that starts a function
 	guess                     // a number that may be an address
 	jumpTable                 // an operand that is seen to be used as a jump table
+	vector                    // an operand that is loaded whole into a vector register, and so no string
 )
 
 // named reports whether the site's target is a name or a number, and so no address.

@@ -83,6 +83,27 @@ func (s *scan) load(pc *piece, all bool) {
 	if pc.table == stubs && (l.Arch == AMD64 || l.Arch == I386) {
 		s.blankPush()
 	}
+	if l.CountedStrings && (pc.table == constants || pc.table == variables) {
+		s.blankLengths()
+	}
+}
+
+// blankLengths blanks each word that follows a pointer to a string and is that string's length.
+func (s *scan) blankLengths() {
+	l := s.layout
+	for i := range s.sites {
+		site := &s.sites[i]
+		if int(site.end)+l.WordSize > len(s.data) || site.named() {
+			continue
+		}
+		if ref := l.Ref(site.target); ref.Table == texts && ref.Offset == 0 {
+			text, length := &l.pieces[l.tables[texts][ref.Index]], s.data[site.end:][:l.WordSize]
+			if site.counted = l.word(length) == uint64(text.size-pick[uint32](text.counted, 0, 1)); site.counted {
+				clear(length)
+				site.end += uint32(l.WordSize)
+			}
+		}
+	}
 }
 
 // applyFixups adds a site for each fixup, in place of what the scan made of the unfilled field.
@@ -141,7 +162,7 @@ func (l *Layout) record(pc *piece) part.Record {
 	record.Refs = slices.Grow(record.Refs, len(s.sites))
 	for i := range s.sites {
 		site := &s.sites[i]
-		record.Digest = Mix(record.Digest, uint64(site.field))
+		record.Digest = Mix(record.Digest, uint64(site.field)|pick[uint64](site.counted, 1<<32, 0))
 		if site.fixup != nil {
 			record.Digest = Mix(record.Digest, uint64(site.fixup.Type))
 		}
@@ -150,12 +171,25 @@ func (l *Layout) record(pc *piece) part.Record {
 			continue
 		}
 		ref := l.Ref(site.target)
-		if site.kind == guess {
+		if ended := l.endedBy(ref, site.target); ended != nil {
+			ref.Literal = uint32(xxh3.HashString(ended.Name))
+		} else if site.kind == guess {
 			ref.Literal = uint32(site.target ^ site.target>>32)
 		}
 		record.Refs = append(record.Refs, ref)
 	}
 	return record
+}
+
+// endedBy is endedAt for a reference, and quick for most.
+func (l *Layout) endedBy(ref part.Ref, addr uint64) *Section {
+	if ref.Table != places {
+		return nil
+	}
+	if ended := l.endedAt(addr); ended != nil && ended.Kind == Variables {
+		return ended
+	}
+	return nil
 }
 
 // Mix folds a value into a digest.
@@ -283,7 +317,7 @@ func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
 		lines = strings.Split(strings.TrimSuffix(string(s.content(pc)), "\n"), "\n")
 	default:
 		heading := part.Row{}.Mark(pick(pc.name == 0, part.Derived, part.Plain), l.heading(pc, name))
-		return markGoModule(append([]part.Row{heading}, s.dataRows(s.content(pc), target)...))
+		return append([]part.Row{heading}, s.dataRows(s.content(pc), target)...)
 	}
 	rows := make([]part.Row, len(lines))
 	for i, line := range lines {

@@ -170,7 +170,7 @@ func (s *scan) x86(long bool) {
 		}
 		next, size := s.addr+uint64(end), in.length-in.imm
 		if field := at + in.disp; in.fromRIP {
-			s.add(operand, at, field, end, next+littleSigned(code[field:field+4]))
+			s.add(pick(isAlignedLoad(code[at:field]), vector, operand), at, field, end, next+littleSigned(code[field:field+4]))
 			clear(code[field : field+4])
 		} else if in.disp != 0 && s.layout.Absolute {
 			s.x86Number(at, field, 4, end)
@@ -186,6 +186,13 @@ func (s *scan) x86(long bool) {
 		}
 		at = end
 	}
+}
+
+// isAlignedLoad reports whether an instruction, up to its displacement, is MOVAPS or MOVDQA. Compilers
+// load their pools of constants so.
+func isAlignedLoad(inst []byte) bool {
+	n := len(inst)
+	return n >= 3 && inst[n-3] == 0x0f && (inst[n-2] == 0x28 || inst[n-2] == 0x6f && inst[0] == 0x66)
 }
 
 // x86Number records the number at field if it may be an address.

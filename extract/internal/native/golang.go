@@ -2,6 +2,7 @@ package native
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"bindiff/extract/internal/machine"
@@ -54,13 +55,6 @@ func (m *Image) goInfo(at part.Extent) part.Part {
 	return view
 }
 
-// The words of runtime.moduledata that say where the table of functions lies, since Go 1.16.
-const (
-	goTableStart, goLastPart, goLastPartSize = 0, 13, 14
-	goLookup, goFirstPC, goLastPC            = 19, 20, 21
-	goText, goTextEnd                        = 22, 23
-)
-
 // goModule returns the address of runtime.moduledata, which even a stripped program has: it starts
 // with a pointer to the table's header, and one to the names just after that.
 func (m *Image) goModule() (uint64, bool) {
@@ -83,26 +77,20 @@ func (m *Image) goTableParts() []part.Part {
 	if !found {
 		return nil
 	}
-	word := func(i int) uint64 {
-		addr := module + uint64(i*m.Program.WordSize)
-		if at := slices.IndexFunc(m.Program.Fixups, func(f machine.Fixup) bool { return f.Addr == addr }); at >= 0 {
-			return m.Program.Fixups[at].Target
-		}
-		return m.Load(addr, uint8(m.Program.WordSize))
-	}
+	m.Program.Go = &machine.GoModule{Addr: module, Word: m.loadedWord()}
+	word := m.Program.GoWord
 	span := func(addr, size uint64) part.Extent {
 		at := m.locate(addr)
 		return part.Extent{Off: at.Off, Len: int64(min(uint64(at.Len), size))}
 	}
 	// Since Go 1.26 the functions' own data lies between the table and its lookup buckets.
-	table := span(word(goTableStart), max(word(goLastPart)+word(goLastPartSize), word(goLookup))-word(goTableStart))
+	table := span(word(machine.GoTable), max(word(machine.GoLastPart)+word(machine.GoLastPartSize), word(machine.GoLookup))-word(machine.GoTable))
 	data, err := part.ReadAll(part.Window(m.blob, table.Off, table.Len), m.env)
-	functions, files := machine.GoFunctions(data, word(goText))
+	functions, files := machine.GoFunctions(data, word(machine.GoText))
 	if err != nil || functions == nil {
 		return nil // it is then compared as data
 	}
-	m.Derived("Go function table", table, span(word(goLookup), ((word(goLastPC)-word(goFirstPC))/bucketSpan+1)*bucketSize))
-	m.claimGoTextMap(word(goText), word(goTextEnd))
+	m.Derived("Go function table", table, span(word(machine.GoLookup), ((word(machine.GoLastPC)-word(machine.GoFirstPC))/bucketSpan+1)*bucketSize))
 	for _, f := range functions {
 		m.AddSymbol(f.Addr, f.Name, Recovered)
 	}
@@ -111,17 +99,20 @@ func (m *Image) goTableParts() []part.Part {
 	for i, name := range files {
 		rows[i].Text = name
 	}
-	return []part.Part{{Key: "Go source files", Reads: []part.Extent{table}, Rows: part.RowsOf(rows...)}}
+	reads := []part.Extent{table}
+	return []part.Part{
+		{Key: "Go source files", Reads: reads, Rows: part.RowsOf(rows...)},
+		{Key: "Go function table", Reads: reads, Rows: part.RowsOf(m.Program.GoTableRow(data))},
+	}
 }
 
-// claimGoTextMap claims runtime.textsectionmap, which is zero, the size of the code and its address.
-func (m *Image) claimGoTextMap(text, end uint64) {
-	const slack = 256 // the size also counts the marker at the end
-	word := uint64(m.Program.WordSize)
-	for _, f := range m.Program.Fixups {
-		if f.Target == text && m.Load(f.Addr-word, uint8(word))-(end-text) < slack && m.Load(f.Addr-2*word, uint8(word)) == 0 {
-			at := m.locate(f.Addr - 2*word)
-			m.Derived("Go function table", part.Extent{Off: at.Off, Len: min(at.Len, 3*int64(word))})
+// loadedWord returns a function for the word at an address, with relocations applied.
+func (m *Image) loadedWord() func(addr uint64) uint64 {
+	fixups := slices.SortedFunc(slices.Values(m.Program.Fixups), func(a, b machine.Fixup) int { return cmp.Compare(a.Addr, b.Addr) })
+	return func(addr uint64) uint64 {
+		if i, found := slices.BinarySearchFunc(fixups, addr, func(f machine.Fixup, addr uint64) int { return cmp.Compare(f.Addr, addr) }); found {
+			return fixups[i].Target
 		}
+		return m.Load(addr, uint8(m.Program.WordSize))
 	}
 }
