@@ -40,7 +40,9 @@ func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2
 			continue
 		}
 		r.adopt(children[i])
-		noteFolded(r, &tables[i])
+		if !tables[i].Silent {
+			noteFolded(r, &tables[i])
+		}
 		markConsequences(children[i], r.observations, &tables[i])
 	}
 	return errs

@@ -47,6 +47,8 @@ type Table struct {
 	Demanded bool
 	// Addresses marks records that tell the loader where things lie. They move only if those do.
 	Addresses bool
+	// Silent marks a table that repeats what others count, so only its changed records are told.
+	Silent bool
 	// Unlisted marks records that only serve as targets of references, and are never shown.
 	Unlisted bool
 

@@ -40,7 +40,8 @@ type file struct {
 	taken    []bool     // by section: some part accounts for it
 	folded   []*section // taken by a view that does not show each byte, and so also compared by hash
 
-	debug func() *elffile.File // the debug file with the same build ID, or nil
+	bounds func() *bounds
+	debug  func() *elffile.File // the debug file with the same build ID, or nil
 }
 
 func open(blob part.Blob, env part.Env) (*part.Opened, error) {
@@ -54,6 +55,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	}
 	f.taken = make([]bool, len(f.sections))
 	f.id, _ = f.BuildID()
+	f.bounds = sync.OnceValue(f.findBounds)
 	f.debug = sync.OnceValue(f.findDebugFile)
 	opened := &part.Opened{ID: f.id, Generator: f.generator()}
 	for s := range f.free(func(*section) bool { return true }) {

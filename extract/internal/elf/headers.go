@@ -140,7 +140,7 @@ func (f *file) segmentEntries() []entry {
 		if p.Type == elf.PT_GNU_STACK && p.Memsz != 0 {
 			row = row.Add(", of " + hexOf(p.Memsz) + " bytes")
 		}
-		entries[i] = entry{row, mix(p.Off, p.Vaddr, p.Paddr, p.Filesz, p.Memsz)}
+		entries[i] = entry{withVerdict(row, f.segmentFits(p)), mix(p.Off, p.Vaddr, p.Paddr, p.Filesz, p.Memsz)}
 	}
 	return entries
 }
@@ -150,7 +150,7 @@ func (f *file) sectionEntries() []entry {
 	for i := range f.sections {
 		s := &f.sections[i]
 		text := fmt.Sprintf("%s %s %s", s.Name, elftext.SectionType(f.Machine, s.Type), elftext.SectionFlags(f.File, s.Flags))
-		row := sectionRow(s, text)
+		row := withVerdict(sectionRow(s, text), f.sectionFits(s))
 		entries[i] = entry{row, mix(uint64(i), s.Addr, s.Offset, s.Size, s.Addralign, s.Entsize)}
 	}
 	for _, s := range f.folded {

@@ -1,7 +1,9 @@
 package elf
 
 import (
+	"bytes"
 	"debug/elf"
+	"encoding/hex"
 	"fmt"
 	"strings"
 
@@ -41,7 +43,7 @@ func (f *file) linkingPart() []part.Part {
 			tables = append(tables, f.dynamicSymbolTables(symbols)...)
 			tables = append(tables,
 				listed(part.Table{Key: "symbol versions", Noun: "version", Role: part.Linking, Command: "readelf --wide --version-info {}"}, f.versionEntries()),
-				f.hashChecks(dynamic, symbols), f.unusedDynamicStrings(dynamic, symbols))
+				f.hashChecks(dynamic, symbols), f.unusedDynamicStrings(dynamic, symbols), f.reservedBytes(dynamic, symbols))
 		}
 		return tables, f.Versions().Err
 	})
@@ -62,7 +64,7 @@ func (f *file) dynamicEntries(dynamic *elffile.Dynamic) (entries []entry) {
 		case elftext.DynamicString(d.Tag) != "", !isLayoutTag(d.Tag):
 			entries = append(entries, entry{row: row.Mark(part.Linking, elftext.DynamicValue(f.File, d))})
 		default:
-			entries = append(entries, entry{part.Keyed(tag).Mark(part.Derived, tag), d.Val})
+			entries = append(entries, entry{withVerdict(part.Keyed(tag).Mark(part.Derived, tag), f.fitsSections(dynamic, d)), d.Val})
 		}
 	}
 	return entries
@@ -71,7 +73,7 @@ func (f *file) dynamicEntries(dynamic *elffile.Dynamic) (entries []entry) {
 // isLayoutTag reports whether the value of a dynamic entry is an address, a size or a count.
 func isLayoutTag(tag elf.DynTag) bool {
 	switch tag {
-	case elf.DT_FLAGS, elf.DT_FLAGS_1, elf.DT_POSFLAG_1, elf.DT_FEATURE, elf.DT_BIND_NOW, elf.DT_TEXTREL, elf.DT_SYMBOLIC, elf.DT_PLTREL:
+	case elf.DT_FLAGS, elf.DT_FLAGS_1, elf.DT_POSFLAG_1, elf.DT_FEATURE, elf.DT_BIND_NOW, elf.DT_TEXTREL, elf.DT_SYMBOLIC, elf.DT_PLTREL, elf.DT_DEBUG:
 		return false
 	}
 	return tag <= elffile.TagRELR+1 || tag >= elf.DT_ADDRRNGLO && tag <= elf.DT_HIPROC
@@ -149,4 +151,24 @@ func (f *file) unusedDynamicStrings(dynamic *elffile.Dynamic, symbols *elffile.S
 		}
 	}
 	return used.rest(part.Table{Key: "unused dynamic strings", Role: part.Linking}, known)
+}
+
+// reservedBytes lists the parts of the loader's tables that should be zero and are not.
+func (f *file) reservedBytes(dynamic *elffile.Dynamic, symbols *elffile.Symbols) part.Table {
+	const longest = 4 << 10
+	var entries []entry
+	check := func(name string, off, size int64) {
+		data, _ := part.Read(f.Blob, off, max(0, min(size, longest))) // comparing the files reports a failing one
+		if data = bytes.TrimRight(data, "\x00"); len(data) > 0 {
+			entries = append(entries, entry{row: part.Property(name, part.Padding, hex.EncodeToString(data))})
+		}
+	}
+	word := f.WordSize()
+	check("symbol 0", symbols.Extent.Off, min(symbols.Extent.Len, 2*word+8))
+	check("string 0", symbols.Names.Extent.Off, min(symbols.Names.Extent.Len, 1))
+	if dynamic != nil && dynamic.Len() > 0 && dynamic.At(dynamic.Len()-1).Tag == elf.DT_NULL {
+		used := int64(2*dynamic.Len()-1) * word
+		check("after the last dynamic entry", dynamic.Space.Off+used, dynamic.Space.Len-used)
+	}
+	return listed(part.Table{Key: "reserved bytes", Command: "readelf --wide --dynamic {}"}, entries)
 }

@@ -44,6 +44,9 @@ type program struct {
 	unwind    []*section
 	relocs    []bool // by section: it holds relocations that no other part has taken
 
+	overwritten []overwritten
+	window      window
+
 	tables  []*elffile.Symbols // whose strings the ids of names count through
 	goNames []string           // the ids after those
 }
@@ -68,9 +71,13 @@ func (f *file) programPart() []part.Part {
 		}
 		return true
 	})
-	reads := []part.Extent{f.SectionsExtent}
+	// If no byte of a linked file's code or data changed, only what leads into them can matter.
+	reads := []part.Extent{f.HeaderExtent, f.SectionsExtent}
 	if !f.isUnplaced() {
-		reads = nil // if no byte of code or data changed, then nothing that they refer to moved
+		reads = []part.Extent{{Len: min(f.HeaderExtent.Len, entryOffset+f.WordSize())}}
+		if dynamic := f.Dynamic(); dynamic != nil {
+			reads = append(reads, dynamic.Space)
+		}
 	}
 	for _, symbols := range []*elffile.Symbols{f.StaticSymbols(), f.DynamicSymbols()} {
 		if symbols != nil && (f.isUnplaced() || symbols.Dynamic) {
@@ -141,12 +148,15 @@ func (p *program) records() []part.Table {
 	others := p.addFixups()
 	unwind := p.readUnwind()
 	goTables := p.addGoFunctions()
-	if f.Entry != 0 {
-		p.addFunction(machine.Symbol{Addr: f.Entry})
+	_, entries := p.entryPoints()
+	for _, addr := range entries {
+		p.addFunction(machine.Symbol{Addr: addr})
 	}
 	layout := p.Layout(f.env.Each)
 	p.Symbols, p.Targets = nil, nil
-	return slices.Concat(layout.Tables(), []part.Table{unwind.table(layout), unwind.indexCheck(), others.table(layout)}, goTables)
+	return slices.Concat(layout.Tables(), []part.Table{
+		unwind.table(layout), unwind.indexCheck(), others.table(layout), p.overwrittenTable(layout), p.entryTable(layout), p.exportTable(layout),
+	}, goTables)
 }
 
 func (p *program) addSections() {

@@ -65,6 +65,7 @@ func (p *program) addFixups() *looseRelocs {
 			continue // kept by --emit-relocs, and already applied
 		}
 		var holder *machine.Section
+		var pushed uint32
 		for r := range table.All() {
 			kind, known := kinds[r.Type]
 			if table.Type == elffile.SectionRELR {
@@ -78,6 +79,12 @@ func (p *program) addFixups() *looseRelocs {
 				holder = p.holder(addr)
 			}
 			fixup := p.fixup(table, r, kind, addr, holder)
+			if fixup.Pushed, pushed = pushed, pushed+1; p.Machine == elf.EM_386 {
+				fixup.Pushed *= 8 // the size of an entry
+			}
+			if holder != nil && (table.Type == elf.SHT_RELA || kind.slot) {
+				p.noteOverwritten(holder, &fixup, r.Addend)
+			}
 			if holder == nil || holder.Kind == machine.Opaque && !p.isUnwind(&section{Name: holder.Name}) && !strings.HasPrefix(holder.Name, ".ARM.exidx") {
 				loose.fixups = append(loose.fixups, fixup)
 				p.Targets = append(p.Targets, addr)

@@ -68,7 +68,7 @@ func (f *file) symbolTable(table part.Table, symbols *elffile.Symbols, n int, in
 
 // symbolContent returns a symbol's size and value, each if it says more than where things lie.
 func symbolContent(s elffile.Symbol, dynamic bool) (size, value uint64) {
-	if !dynamic || s.Type() != elf.STT_FUNC && s.Type() != elftext.TypeIndirect {
+	if !dynamic || s.Shndx == elf.SHN_UNDEF || s.Type() != elf.STT_FUNC && s.Type() != elftext.TypeIndirect {
 		size = s.Size
 	}
 	if s.Shndx == elf.SHN_ABS || s.Shndx == elf.SHN_COMMON {
@@ -81,6 +81,8 @@ func symbolContent(s elffile.Symbol, dynamic bool) (size, value uint64) {
 // linker's own markers stale, and so these have none.
 func (f *file) symbolHome(s elffile.Symbol) string {
 	switch home := f.SectionAt(s.Section); {
+	case s.Shndx == elf.SHN_UNDEF && s.Value != 0 && !f.isInCode(s.Value):
+		return "UND at " + hexOf(s.Value)
 	case s.Section == 0 || home == nil:
 		return strings.TrimSpace(elftext.SymbolIndex(f.File, s))
 	case s.Type() == elf.STT_NOTYPE && f.Type != elf.ET_REL:
@@ -109,7 +111,9 @@ func (f *file) symbolRow(s elffile.Symbol, name, version string, dynamic bool) p
 	if value != 0 {
 		row = row.Add(" = " + hexOf(value))
 	}
-	if size != 0 {
+	if size != 0 && s.Shndx == elf.SHN_UNDEF {
+		row = row.Mark(part.Linking, fmt.Sprintf(", %d bytes", size))
+	} else if size != 0 {
 		row = row.Mark(part.Derived, fmt.Sprintf(", %d bytes", size))
 	}
 	return row

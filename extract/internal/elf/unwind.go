@@ -293,7 +293,8 @@ func (u *unwindData) isIndex(r *reader) bool {
 	if r.short || head[0] != 1 {
 		return false
 	}
-	if frames := u.holder(r.pointer(head[1]).addr); frames == nil || frames.Name != framesName {
+	first := r.pointer(head[1]).addr
+	if frames := u.holder(first); frames == nil || frames.Name != framesName || frames.Addr != first {
 		return false
 	}
 	if head[2] == omitted {

@@ -170,7 +170,7 @@ func (c *cutter) cut(at uint64) uint64 {
 		end = min(end, c.uses[0].addr)
 	}
 	l := c.layout
-	pc := piece{addr: at, name: symbol.Name}
+	pc := piece{addr: at, name: symbol.Name, sized: symbol.Size > 0}
 	switch c.section.Kind {
 	case Opaque:
 		pc.table, pc.size = places, uint32(min(end-at, 1<<31))

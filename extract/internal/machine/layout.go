@@ -42,6 +42,7 @@ type piece struct {
 	table    uint8
 	thumb    bool
 	relative bool // a jump table of distances from its start
+	sized    bool // data whose size a symbol gives
 	counted  bool // a string that does not end in NUL
 }
 

@@ -93,7 +93,8 @@ type Fixup struct {
 	Target uint64 // the address that it stands for, or the addend to Import
 	Import uint32 // for Program.SymbolName, if the target is known by name; else 0
 	Type   uint32
-	Size   uint8 // the bytes at Addr that Target accounts for, and that are left out of digests
+	Pushed uint32 // what the x86 stub for this slot pushes: the place of the relocation in its table
+	Size   uint8  // the bytes at Addr that Target accounts for, and that are left out of digests
 	// Relative marks a distance from Addr. In x86 code and in jump tables, whose distances count from
 	// elsewhere, Target is corrected for that.
 	Relative bool

@@ -134,18 +134,27 @@ func (s *scan) applyFixups(pc *piece, fixups []Fixup) {
 	s.sites = append(s.sites, scanned...)
 }
 
-// blankPush blanks the index of its relocation that an x86 PLT entry pushes.
+// blankPush blanks the index of its relocation that an x86 PLT entry pushes. If that is not the
+// relocation of the slot that it jumps through, the difference remains.
 func (s *scan) blankPush() {
+	var slot []Fixup
+	if len(s.sites) > 0 && s.sites[0].kind == operand {
+		slot = s.layout.FixupsIn(s.sites[0].target, s.sites[0].target+1)
+	}
 	for at := 0; at+5 <= len(s.data); at += decodeX86(s.data[at:], s.layout.Arch == AMD64).length {
-		if s.data[at] == 0x68 {
-			clear(s.data[at+1 : at+5])
+		switch index := s.data[at+1 : at+5]; {
+		case s.data[at] != 0x68:
+		case len(slot) == 0:
+			clear(index)
+		default:
+			s.layout.Order.PutUint32(index, s.layout.Order.Uint32(index)-slot[0].Pushed)
 		}
 	}
 }
 
-// content is the loaded bytes that count: unnamed data ends where alignment puts the next piece.
+// content is the loaded bytes that count: data without a size ends where alignment puts the next piece.
 func (s *scan) content(pc *piece) []byte {
-	if pc.name == 0 && pc.table > stubs {
+	if !pc.sized && pc.table > stubs {
 		return bytes.TrimRight(s.data, "\x00")
 	}
 	return s.data

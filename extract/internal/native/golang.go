@@ -72,7 +72,7 @@ func (m *Image) goModule() (uint64, bool) {
 
 // goTableParts names the functions from Go's own table, and returns the view of its source files.
 func (m *Image) goTableParts() []part.Part {
-	const bucketSpan, bucketSize = 4096, 20
+	const bucketSpan, slotSpan = 4096, 256 // a bucket is a word, and a byte for each slot
 	module, found := m.goModule()
 	if !found {
 		return nil
@@ -90,7 +90,8 @@ func (m *Image) goTableParts() []part.Part {
 	if err != nil || functions == nil {
 		return nil // it is then compared as data
 	}
-	m.Derived("Go function table", table, span(word(machine.GoLookup), ((word(machine.GoLastPC)-word(machine.GoFirstPC))/bucketSpan+1)*bucketSize))
+	code := word(machine.GoLastPC) - word(machine.GoFirstPC)
+	m.Derived("Go function table", table, span(word(machine.GoLookup), (code+bucketSpan-1)/bucketSpan*4+(code+slotSpan-1)/slotSpan))
 	for _, f := range functions {
 		m.AddSymbol(f.Addr, f.Name, Recovered)
 	}
