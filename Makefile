@@ -6,7 +6,7 @@ GO ?= go
 export CGO_ENABLED = 0
 BUILD = $(GO) build -trimpath -buildvcs=false -ldflags='-s -w -buildid='
 
-LINT ?= $(GO) tool -modfile=tools/lint.mod golangci-lint
+GOLANGCI_LINT ?= $(GO) tool -modfile=tools/lint.mod golangci-lint
 FUZZTIME ?= 5m
 PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
@@ -31,7 +31,7 @@ race:
 
 lint:
 	$(GO) vet -trimpath ./...
-	GOFLAGS=-trimpath $(LINT) run ./...
+	GOFLAGS=-trimpath $(GOLANGCI_LINT) run ./...
 
 fuzz:
 	GO=$(GO) tools/fuzz $(FUZZTIME)

@@ -30,7 +30,8 @@ done`)
 	start := func(name string) int { return int(file.Section(name).Offset) }
 	dynamicValue := func(tag elf.DynTag) int {
 		at := start(".dynamic")
-		for ; file.ByteOrder.Uint64(right[at:]) != uint64(tag); at += 16 {
+		for file.ByteOrder.Uint64(right[at:]) != uint64(tag) {
+			at += 16
 		}
 		return at + 8
 	}

@@ -239,7 +239,7 @@ func (p *pairing) mayPair(l, r id) bool {
 		return false
 	}
 	lt, rt := left.tableOf(l), right.tableOf(r)
-	if left.twins[lt] != rt && !(left.tables[lt].Values && right.tables[rt].Values) {
+	if left.twins[lt] != rt && (!left.tables[lt].Values || !right.tables[rt].Values) {
 		return false
 	}
 	return left.recs[l].key == right.recs[r].key || p.loose && left.tables[lt].Renames

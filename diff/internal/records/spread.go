@@ -33,7 +33,7 @@ func (p *pairing) spread() {
 
 func (p *pairing) extendAround(l id) {
 	left := p.sides[0]
-	if !(l > 0 && left.free(l-1)) && !(int(l)+1 < len(left.recs) && left.free(l+1)) {
+	if hasFreeNeighbour := l > 0 && left.free(l-1) || int(l)+1 < len(left.recs) && left.free(l+1); !hasFreeNeighbour {
 		return
 	}
 	r := left.recs[l].mate

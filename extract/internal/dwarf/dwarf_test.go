@@ -163,7 +163,9 @@ func TestAgreesWithTheStandardLibrary(t *testing.T) {
 				t.Errorf("a reference was not resolved: %s", row.Text)
 			}
 			if strings.HasPrefix(row.Text, "line program for ") {
-				fmt.Sscan(row.Text[strings.LastIndex(row.Text, ": ")+1:], &n)
+				if _, err := fmt.Sscan(row.Text[strings.LastIndex(row.Text, ": ")+1:], &n); err != nil {
+					t.Errorf("%s: %v", row.Text, err)
+				}
 				got[1] += n
 			} else if _, err := fmt.Sscanf(strings.TrimSpace(row.Text), "%d entries within", &n); err == nil {
 				got[0] += n

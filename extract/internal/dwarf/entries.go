@@ -102,7 +102,7 @@ func (w *walk) entry(number, depth int) {
 		w.attribute(&w.r.values[i], number)
 	}
 	if w.p.yield == nil || number >= len(w.ids.hashes) {
-		w.p.end(0)
+		w.p.end()
 	} else {
 		w.p.endAs(w.rowKey(number))
 	}
@@ -134,7 +134,7 @@ func (w *walk) functionBody(number, depth int) int {
 	for inner := 1; inner > 0 && w.r.next(); {
 		if w.r.abbreviation == nil {
 			inner--
-			w.body.end(0)
+			w.body.end()
 			continue
 		}
 		count++
@@ -148,11 +148,11 @@ func (w *walk) functionBody(number, depth int) int {
 	w.out.number(uint64(count))
 	w.out.word(" entries within ")
 	w.out.hash(w.body.sum())
-	w.out.end(0)
+	w.out.end()
 	for _, path := range w.paths {
 		w.out.word(indent)
 		w.out.field(path, part.DebugText)
-		w.out.end(0)
+		w.out.end()
 	}
 	return count
 }

@@ -41,6 +41,6 @@ func (f *file) printFrame(name, p *printer, off int64) bool {
 	rules.data(common.bytes(uint64(common.end - common.pos)))
 	rules.data(r.bytes(uint64(r.end - r.pos)))
 	p.hash(rules.sum())
-	p.end(0)
+	p.end()
 	return r.done() == nil && common.done() == nil
 }

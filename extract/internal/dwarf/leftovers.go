@@ -109,6 +109,6 @@ func (f *file) printLeftover(p *printer, k kind, start, end int64) {
 		default:
 			p.data(r.bytes(uint64(min(left, rowSize))))
 		}
-		p.end(0)
+		p.end()
 	}
 }

@@ -65,7 +65,7 @@ func (u *unit) printFileTable(p *printer) error {
 	p.number(h.version)
 	p.word(", parameters ")
 	p.data(append([]byte{byte(h.instructionSize), byte(h.operations), byte(h.isStatement), byte(h.lineBase), byte(h.lineRange)}, h.operandCounts...))
-	p.end(0)
+	p.end()
 	r := &h.tables
 	directories := u.printPaths(p, h, []column{{columnPath, formString}}, nil)
 	u.printPaths(p, h, []column{{columnPath, formString}, {columnDirectory, formUdata}, {columnTime, formUdata}, {columnSize, formUdata}}, directories)
@@ -138,7 +138,7 @@ func (u *unit) printPath(p *printer, h *lineHeader, columns []column, directorie
 		}
 	}
 	if directories == nil || p.yield == nil {
-		p.end(0)
+		p.end()
 	} else {
 		p.endAs(path.Base(string(name)))
 	}
@@ -226,7 +226,7 @@ func (run *lineRun) print() {
 	p.number(run.rows)
 	p.word(" rows ")
 	p.hash(run.hash)
-	p.end(0)
+	p.end()
 	run.rows, run.hash = 0, 0
 }
 

@@ -87,10 +87,11 @@ func (w *walk) listItems(r *reader, k kind) {
 			w.p.word(" for ")
 			w.p.number(code.size)
 		}
-		if k == loc {
+		switch k {
+		case loc:
 			location := r.sub(r.uint(2))
 			w.expression(&location, 0)
-		} else if k == loclists {
+		case loclists:
 			location := r.sub(r.uleb())
 			w.expression(&location, 0)
 		}

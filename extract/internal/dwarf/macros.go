@@ -63,7 +63,7 @@ func (u *unit) printMacros(p *printer, r *reader, k kind, items int) (positions 
 		case macroImportAlt:
 			r.uint(offsetSize)
 			p.word("macros " + elsewhere)
-			p.end(0)
+			p.end()
 		default:
 			positions = mix(positions, r.uleb())
 			u.printMacro(p, r, op, offsetSize)
@@ -79,7 +79,7 @@ func (u *unit) printImport(p *printer, off uint64) {
 	u.printMacros(p, &imported, macro, 1)
 	imported.charge()
 	if p.yield != nil && len(p.buf) > 0 {
-		p.end(0)
+		p.end()
 	}
 }
 
@@ -103,7 +103,7 @@ func (u *unit) printMacro(p *printer, r *reader, op, offsetSize uint64) {
 		p.word("#undef ")
 	}
 	p.field(u.text(r, &v), part.DebugText)
-	p.end(0)
+	p.end()
 }
 
 // sharedMacros lists the lists of macros that no unit has as its own: those that units import.
@@ -116,7 +116,7 @@ func (f *file) sharedMacros() (records []record) {
 				positions := u.printMacros(p, &r, macro, -1)
 				p.word("source positions ")
 				p.hash(positions)
-				p.end(0)
+				p.end()
 			}
 		}(off)
 		var first printer

@@ -44,8 +44,8 @@ func (p *printer) sum() uint64 {
 	return digest
 }
 
-// end finishes a row. Its key pairs it with its counterpart.
-func (p *printer) end(key uint64) {
+// end finishes a row.
+func (p *printer) end() {
 	if p.yield == nil {
 		if p.buf = append(p.buf, '\n'); len(p.buf) > 4096 {
 			p.digest = p.sum()
@@ -53,9 +53,6 @@ func (p *printer) end(key uint64) {
 		return
 	}
 	row := part.Row{Text: string(p.buf), Fields: p.fields}
-	if key != 0 {
-		row.Key = strconv.FormatUint(key, 36)
-	}
 	p.stopped = p.stopped || !p.yield(row, nil)
 	p.buf, p.fields = p.buf[:0], nil
 }
@@ -67,7 +64,7 @@ func (p *printer) endAs(key string) {
 		p.buf, p.fields = p.buf[:0], nil
 		return
 	}
-	p.end(0)
+	p.end()
 }
 
 // fail ends the rows with an error, after a row for the hash of the bytes that were not understood.
@@ -76,7 +73,7 @@ func (p *printer) fail(err error, unread uint64) {
 	start := p.word("unreadable ")
 	p.hash(unread)
 	p.mark(start, part.Content)
-	p.end(0)
+	p.end()
 	if p.yield != nil && !p.stopped {
 		p.yield(part.Row{}, err)
 	}

@@ -19,7 +19,7 @@ func (u *unit) printRoot(p *printer) {
 	p.word(" bytes, type ")
 	p.number(u.unitType)
 	p.mark(start, part.Producer)
-	p.end(0)
+	p.end()
 	if u.id != 0 {
 		u.printID(p, u.id)
 	}
@@ -45,7 +45,7 @@ func (u *unit) printID(p *printer, id uint64) {
 		p.mark(start, part.RandomID)
 		p.advise(splitIDAdvice)
 	}
-	p.end(0)
+	p.end()
 }
 
 func (u *unit) printRootAttribute(p *printer, r *entryReader, v *value) {
@@ -81,5 +81,5 @@ func (u *unit) printRootAttribute(p *printer, r *entryReader, v *value) {
 		p.number(v.n)
 	}
 	p.mark(start, role)
-	p.end(0)
+	p.end()
 }

@@ -18,7 +18,7 @@ const (
 func (p *program) addGoFunctions() []part.Table {
 	var sources, digests []entry
 	for _, s := range p.unwind {
-		text := p.File.Section(".text")
+		text := p.Section(".text")
 		if !strings.HasSuffix(s.Name, goTableName) || text == nil {
 			continue
 		}

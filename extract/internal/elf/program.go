@@ -174,10 +174,10 @@ func (p *program) addSections() {
 		} else if !isInMemory(s) {
 			continue
 		}
-		p.addresses[i], p.Program.Sections = section.Addr, append(p.Program.Sections, section)
+		p.addresses[i], p.Sections = section.Addr, append(p.Sections, section)
 	}
-	p.Program.Sections = slices.DeleteFunc(p.Program.Sections, func(s machine.Section) bool { return s.Size == 0 })
-	slices.SortStableFunc(p.Program.Sections, func(a, b machine.Section) int { return cmp.Compare(a.Addr, b.Addr) })
+	p.Sections = slices.DeleteFunc(p.Sections, func(s machine.Section) bool { return s.Size == 0 })
+	slices.SortStableFunc(p.Sections, func(a, b machine.Section) int { return cmp.Compare(a.Addr, b.Addr) })
 }
 
 func (p *program) entrySize(s *section) uint64 {

@@ -99,7 +99,7 @@ func (p *program) addFixups() *looseRelocs {
 
 // holder returns the section that holds an address, or nil.
 func (p *program) holder(addr uint64) *machine.Section {
-	sections := p.Program.Sections
+	sections := p.Sections
 	i, _ := slices.BinarySearchFunc(sections, addr, func(s machine.Section, addr uint64) int {
 		if s.Addr+s.Size <= addr {
 			return -1
@@ -142,7 +142,7 @@ func (p *program) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, 
 // addReservedSlots blanks the first slot of an offset table, where linkers note the address of the
 // dynamic table without a relocation.
 func (p *program) addReservedSlots() {
-	for _, s := range p.Program.Sections {
+	for _, s := range p.Sections {
 		if s.Kind == machine.Slots && p.Dynamic() != nil && !slices.ContainsFunc(p.Fixups, func(f machine.Fixup) bool { return f.Addr == s.Addr }) {
 			p.Fixups = append(p.Fixups, machine.Fixup{Addr: s.Addr, Size: uint8(p.File.WordSize()), Number: true})
 		}

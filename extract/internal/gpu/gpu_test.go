@@ -94,8 +94,9 @@ func TestEveryKindOfBundleInOneSection(t *testing.T) {
 	}
 	var deflated bytes.Buffer
 	w := zlib.NewWriter(&deflated)
-	w.Write(plain)
-	w.Close()
+	if _, err := w.Write(plain); err != nil || w.Close() != nil {
+		t.Fatal("cannot deflate the bundle")
+	}
 	bundles := [][]byte{plain}
 	for version := uint16(1); version <= 3; version++ {
 		bundles = append(bundles, repack(plain, packed[24:], version, methodZstd), repack(plain, deflated.Bytes(), version, methodZlib))

@@ -3,6 +3,7 @@ package gpu
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -119,10 +120,10 @@ func ptxRecords(text part.Blob, l limits.Limits) (*part.Records, error) {
 		if len(line) > 0 {
 			s.add(line)
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		}
-		if err == nil || err == bufio.ErrBufferFull {
+		if err == nil || errors.Is(err, bufio.ErrBufferFull) {
 			err = limits.Check(limits.Members, "functions", int64(len(s.kernels)+len(s.functions)), l.Members)
 		}
 		if err != nil {
@@ -151,7 +152,7 @@ func ptxTable(text part.Blob, pieces []ptxPiece, t part.Table) part.Table {
 				if len(line) > 0 && !yield(ptxRow(strings.TrimSuffix(string(line), "\n")), nil) || err == io.EOF {
 					return
 				}
-				if err != nil && err != bufio.ErrBufferFull {
+				if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 					yield(part.Row{}, err)
 					return
 				}

@@ -290,7 +290,7 @@ func (c *cutter) isJumpTable(pc *piece, used use) bool {
 		n, inside := 0, false
 		for ; size > 0 && n+size <= len(data); n += size {
 			target := pc.addr + signed(l.Order.Uint32(data[n:]), 32)
-			if pc.relative = size == 4 && !(l.Absolute && l.WordSize == 4); !pc.relative {
+			if pc.relative = size == 4 && (!l.Absolute || l.WordSize != 4); !pc.relative {
 				target = l.word(data[n:])
 			}
 			if !l.isCode(target) {

@@ -62,11 +62,15 @@ type GoModule struct {
 
 // The words of a GoModule.
 const (
-	GoTable, GoLastPart, GoLastPartSize = 0, 13, 14
-	GoLookup, GoFirstPC, GoLastPC       = 19, 20, 21
-	GoText                              = 22
-	goTypes                             = 35 // two more since Go 1.20
-	goPlaces                            = 42 // so many words at its start are places and sizes
+	GoTable        = 0
+	GoLastPart     = 13
+	GoLastPartSize = 14
+	GoLookup       = 19
+	GoFirstPC      = 20
+	GoLastPC       = 21
+	GoText         = 22
+	goTypes        = 35 // two more since Go 1.20
+	goPlaces       = 42 // so many words at its start are places and sizes
 )
 
 // GoWord returns a word of the program's GoModule.

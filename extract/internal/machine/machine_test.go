@@ -113,12 +113,15 @@ func listingOf(arch Arch, order binary.ByteOrder, code []byte) string {
 			if table.Record(i); table.Unlisted {
 				continue
 			}
-			for row := range table.Rows(i, func(r part.Ref) string {
+			for row, err := range table.Rows(i, func(r part.Ref) string {
 				if r.Table < 0 {
 					return "?"
 				}
 				return strconv.FormatUint(layout.pieces[layout.tables[r.Table][r.Index]].addr+uint64(r.Offset), 16)
 			}) {
+				if err != nil {
+					row.Text = err.Error()
+				}
 				text.WriteString(strings.TrimSpace(row.Text) + "; ")
 			}
 		}

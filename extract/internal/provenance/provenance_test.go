@@ -37,7 +37,7 @@ func TestGoBuildInfoAgreesWithTheRuntime(t *testing.T) {
 	if err != nil {
 		t.Skip("the test program is not an ELF file")
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }()
 	data, err := f.Section(".go.buildinfo").Data()
 	if err != nil {
 		t.Fatal(err)
