@@ -108,3 +108,26 @@ func TestBadAllowFile(t *testing.T) {
 		}
 	}
 }
+
+// FuzzAllowList requires that a list either names its bad line, or never allows what was not examined.
+func FuzzAllowList(f *testing.F) {
+	f.Add("\ufefftimestamp usr/share/doc/* # known\r\n\r\nfile-mtime out.deb/[a-z]?*\n", "./usr/share/doc/README")
+	f.Add("unexamined *", "a/../b")
+	f.Fuzz(func(t *testing.T, text, name string) {
+		list, err := diff.ParseAllowList("known.txt", strings.NewReader(text))
+		if err != nil {
+			if !strings.HasPrefix(err.Error(), "known.txt: line ") {
+				t.Fatalf("no place is named: %v", err)
+			}
+			return
+		}
+		file := &report.Node{Source1: name, Source2: name, File: true, Causes: []report.Cause{report.Timestamp, report.Unexamined}}
+		r := &report.Report{
+			Verdict: report.Different, Findings: []report.Finding{{Cause: report.Timestamp}, {Cause: report.Unexamined}},
+			Root: &report.Node{Source1: "a/out.deb", Source2: "b/out.deb", Details: []*report.Node{file}},
+		}
+		if list.Apply(r); r.Verdict != report.Different || r.Findings[1].Allowed {
+			t.Fatalf("verdict %s, findings %+v", r.Verdict, r.Findings)
+		}
+	})
+}
