@@ -137,3 +137,10 @@ func TestANewImportFollowsFromTheCodeThatCallsIt(t *testing.T) {
 build() { echo "int getuid(void), getgid(void); int id(void) { return getuid() $2; }" | gcc -xc -O1 -shared -fPIC -s -o $1/lib.so -; }
 build a '+ 1' && build b '+ getgid()'`, "lib.so", diff.DefaultOptions()), "code", "getgid")
 }
+
+func TestSwappedInstructionsAreCode(t *testing.T) {
+	parttest.NeedTool(t, "python3")
+	expect(t, compareScripted(t, `
+build() { (cd $1 && echo "def f(a, b): return $2" >m.py && touch -d @0 m.py && python3 -m compileall -qb m.py); }
+build a 'a - b' && build b 'b - a'`, "m.pyc", diff.DefaultOptions()), "code")
+}

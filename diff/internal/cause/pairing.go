@@ -208,6 +208,8 @@ func (a *Analyzer) moved(row *part.Row) {
 		}
 	case role != part.Plain && role != part.Name:
 		a.blame(role, spot{item: row.Key}, 1)
+	case hasRole(row, part.Code): // instructions in another order do something else
+		a.blame(part.Code, spot{item: row.Key}, 1)
 	case row.Key != "":
 		a.tally.add(kind{cause: report.LineOrder}, spot{item: row.Key}, 1)
 	default:
