@@ -124,6 +124,14 @@ caller='.type caller,@function\ncaller: call %s; ret\n.size caller,.-caller\n'
 	expect(t, r, "code", "-  call f\n+  call g\n")
 }
 
+func TestRedirectedAliasAmongManyExports(t *testing.T) {
+	r := bothSides(t, `
+seq 200100 | sed 's/.*/.globl f&; .type f&,@function; f&: .long &; .size f&,4/' >many.s
+echo '.globl the_alias; .set the_alias,f1' >a.s
+echo '.globl the_alias; .set the_alias,f2' >b.s`, "cat many.s $s.s | gcc -c -x assembler - -o $s/out")
+	expect(t, r, "content", "-the_alias: f1\n+the_alias: f2\n")
+}
+
 func TestReorderedFunctionsAreNotChanged(t *testing.T) {
 	for _, flags := range []string{"", "-s"} {
 		r := bothSides(t, `

@@ -21,7 +21,7 @@ import (
 // compareRecords gives r a child for each table with changed records, and a counted line for each
 // with records that only moved. It returns each side's error.
 func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2]error) {
-	if isLarge(pair.first()) {
+	if isLarge(f) {
 		c.pool.Wait(c.largeRecords.Lock)
 		defer c.largeRecords.Unlock()
 	}
@@ -48,14 +48,11 @@ func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2
 	return errs
 }
 
-// isLarge reports whether a part may have so many records that two like it would not fit in memory.
-func isLarge(p *part.Part) bool {
+// isLarge reports whether a file may have so many records that two of its parts, or two files like
+// it, would not fit in memory together.
+func isLarge(f *frame) bool {
 	const large = 16 << 20
-	var size int64
-	for _, e := range p.Reads {
-		size += e.Len
-	}
-	return size >= large
+	return max(f.sides[0].blob.Size(), f.sides[1].blob.Size()) >= large
 }
 
 // compareTable returns the node of a table's changed records, which may be empty.

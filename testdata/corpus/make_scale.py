@@ -82,10 +82,10 @@ def renamed(path: Path, side: int, tenths: int) -> None:
 
 
 def symbols(path: Path, side: int, tenths: int) -> None:
-    """A library of a million functions. An early one grows, so that the rest move."""
+    """A library that exports a million functions. An early one grows, so that the rest move."""
     def function(i: int) -> str:
         body = "nop\n" * (side and i == 10) + f"mov ${i}, %eax\nret\n"
-        return f".type function{i}, @function\nfunction{i}:\n{body}.size function{i}, .-function{i}\n"
+        return f".globl function{i}\n.type function{i}, @function\nfunction{i}:\n{body}.size function{i}, .-function{i}\n"
 
     source = "".join(map(function, range(100_000 * tenths))) + '.section .note.GNU-stack,""\n'
     subprocess.run(["gcc", "-shared", "-nostdlib", "-x", "assembler", "-", "-o", path], input=source.encode(), check=True)

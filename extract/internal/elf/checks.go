@@ -39,10 +39,13 @@ func sysvHash(name []byte) (h uint32) {
 
 // isSysVHashOf reports whether the chains hold each global symbol once, in its own bucket.
 func isSysVHashOf(hash *elffile.Hash, symbols *elffile.Symbols) bool {
-	seen := make([]bool, symbols.Len())
+	seen, hashes := make([]bool, symbols.Len()), make([]uint32, symbols.Len())
+	for i := range hashes { // in the order of the file, which the chains are not
+		hashes[i] = sysvHash(symbols.NameBytes(symbols.At(i)))
+	}
 	for bucket := range hash.Buckets.Len() {
 		for i := hash.Buckets.At(bucket); i != 0; i = hash.Chains.At(int(i)) {
-			if i >= uint64(len(seen)) || seen[i] || int(sysvHash(symbols.NameBytes(symbols.At(int(i)))))%hash.Buckets.Len() != bucket {
+			if i >= uint64(len(seen)) || seen[i] || int(hashes[i])%hash.Buckets.Len() != bucket {
 				return false
 			}
 			seen[i] = true

@@ -2,6 +2,7 @@ package elf
 
 import (
 	"debug/elf"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -15,6 +16,10 @@ import (
 
 // entryOffset is where the file header holds the entry point.
 const entryOffset = 24
+
+// manyExports is the number past which exports that lead to the function or object of their own name
+// are left out. Those are paired by that name anyway, and would double the memory needed.
+const manyExports = 200_000
 
 // leadingTo completes a table whose records are a name and an address.
 func leadingTo(table part.Table, layout *machine.Layout, n int, at func(i int) (string, uint64)) part.Table {
@@ -61,6 +66,12 @@ func (p *program) exportTable(layout *machine.Layout) part.Table {
 		if typ := s.Type(); s.Section != 0 && s.Bind() != elf.STB_LOCAL && (typ == elf.STT_FUNC || typ == elftext.TypeIndirect || typ == elf.STT_OBJECT && s.Size > 0) {
 			exports = append(exports, int32(i))
 		}
+	}
+	if len(exports) > manyExports {
+		exports = slices.Clone(slices.DeleteFunc(exports, func(i int32) bool {
+			s := symbols.At(int(i))
+			return layout.NameAt(p.address(s)) == string(symbols.NameBytes(s))
+		}))
 	}
 	versions := p.Versions()
 	table := part.Table{Key: "targets of exports", Noun: "export", Implied: true, Silent: true, Command: symbolsCommand}

@@ -203,8 +203,12 @@ func (p *program) addSymbols() {
 		static = p.debug().StaticSymbols()
 	}
 	p.tables = slices.DeleteFunc([]*elffile.Symbols{p.DynamicSymbols(), static}, func(t *elffile.Symbols) bool { return t == nil })
+	room := 0
 	for _, table := range p.tables {
-		p.Symbols = slices.Grow(p.Symbols, table.Len())
+		room += table.Len()
+	}
+	p.Symbols = slices.Grow(p.Symbols, room)
+	for _, table := range p.tables {
 		first := p.firstID(table)
 		for i := 1; i < table.Len(); i++ {
 			s := table.At(i)

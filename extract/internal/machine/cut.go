@@ -24,7 +24,7 @@ func (s *scan) cutCode(section *Section) {
 			continue
 		}
 		s.cutUnmarked(model, at, symbol.Addr)
-		model.thumb = symbol.Thumb
+		model.form = pick(symbol.Thumb, thumbCode, usual)
 		end := section.end()
 		if symbol.Size > 0 {
 			end = symbol.Addr + min(uint64(symbol.Size), end-symbol.Addr)
@@ -75,7 +75,7 @@ func (s *scan) cutUnmarked(pc piece, at, end uint64) {
 	}
 }
 
-func (l *Layout) archOf(pc *piece) Arch { return pick(pc.thumb, Thumb, l.Arch) }
+func (l *Layout) archOf(pc *piece) Arch { return pick(pc.form == thumbCode, Thumb, l.Arch) }
 
 // withoutPadding returns where the first instruction that is not padding starts, and where the last
 // one ends. Both are 0 if there is none.
@@ -220,7 +220,7 @@ func (c *cutter) classify(pc *piece, used use, isUsed bool, limit uint64) {
 		}
 	}
 	if n := textLength(data); n == len(data) && l.CountedStrings {
-		pc.table, pc.counted = texts, true
+		pc.table, pc.form = texts, unended
 	} else if n == len(data) {
 		data = c.read(pc.addr, min(limit-pc.addr, uint64(n)+4096, maxData))
 	}
@@ -228,10 +228,10 @@ func (c *cutter) classify(pc *piece, used use, isUsed bool, limit uint64) {
 	terminated := n < len(data) && data[n] == 0
 	// A short run is a string only if what follows is too, or else it starts a table of numbers.
 	if terminated && (n >= 4 || n > 0 && isFiller(data[n:min(len(data), max(n, int(pc.size)))])) {
-		pc.table, pc.counted, pc.size = texts, false, uint32(n+1)
+		pc.table, pc.form, pc.size = texts, usual, uint32(n+1)
 	}
 	if pc.table == texts && c.holdsPointer(pc) {
-		pc.table, pc.counted = constants, false
+		pc.table, pc.form = constants, usual
 		pc.size = uint32(min(len(data), int(pc.size)+l.WordSize) &^ (l.WordSize - 1))
 		pc.size = max(pc.size, 1)
 	}
@@ -282,15 +282,19 @@ func (c *cutter) isJumpTable(pc *piece, used use) bool {
 		return true
 	}
 	if fixups := l.FixupsIn(pc.addr, pc.addr+uint64(pc.size)); len(fixups) > 0 {
-		pc.relative = fixups[0].Relative && fixups[0].Import == 0 && l.isCode(fixups[0].Target)
-		return pc.relative || fixups[0].Import == 0 && l.isCode(fixups[0].Target) && !l.startsFunction(fixups[0].Target)
+		first := &fixups[0]
+		if first.Import != 0 || !l.isCode(first.Target) {
+			return false
+		}
+		pc.form = pick(first.Relative, distances, usual)
+		return first.Relative || !l.startsFunction(first.Target)
 	}
 	data := c.read(pc.addr, uint64(pc.size))
 	for _, size := range [2]int{4, pick(l.Absolute, l.WordSize, 0)} {
-		n, inside := 0, false
+		n, inside, relative := 0, false, size == 4 && (!l.Absolute || l.WordSize != 4)
 		for ; size > 0 && n+size <= len(data); n += size {
 			target := pc.addr + signed(l.Order.Uint32(data[n:]), 32)
-			if pc.relative = size == 4 && (!l.Absolute || l.WordSize != 4); !pc.relative {
+			if !relative {
 				target = l.word(data[n:])
 			}
 			if !l.isCode(target) {
@@ -299,11 +303,10 @@ func (c *cutter) isJumpTable(pc *piece, used use) bool {
 			inside = inside || target != used.from && l.functionAt(target) == used.from
 		}
 		if inside {
-			pc.size = uint32(n)
+			pc.size, pc.form = uint32(n), pick(relative, distances, usual)
 			return true
 		}
 	}
-	pc.relative = false
 	return false
 }
 

@@ -35,16 +35,24 @@ const (
 
 // A piece is a function, an object, a string or some other stretch of a section.
 type piece struct {
-	addr     uint64
-	size     uint32
-	name     uint32
-	index    int32 // in its table
-	table    uint8
-	thumb    bool
-	relative bool // a jump table of distances from its start
-	sized    bool // data whose size a symbol gives
-	counted  bool // a string that does not end in NUL
+	addr  uint64
+	size  uint32
+	name  uint32
+	index int32 // in its table
+	table uint8
+	form  form
+	sized bool // data whose size a symbol gives
 }
+
+// A form is how a piece is encoded, where its table allows more than one way.
+type form uint8
+
+const (
+	usual     form = iota
+	thumbCode      // an ARM function in the 16-bit instruction set
+	distances      // a jump table of distances from its start
+	unended        // a string that does not end in NUL
+)
 
 // A Layout is a program cut into pieces. It is safe for concurrent use.
 type Layout struct {

@@ -49,6 +49,15 @@ func (l *Layout) Tables() []part.Table {
 	return tables
 }
 
+// NameAt returns the symbol name of the piece that starts at an address, or "".
+func (l *Layout) NameAt(addr uint64) string {
+	ref := l.Ref(addr)
+	if ref.Table < 0 || ref.Offset != 0 {
+		return ""
+	}
+	return l.SymbolName(l.pieces[l.tables[ref.Table][ref.Index]].name)
+}
+
 // IsFunction reports whether a reference is to the start of a function.
 func IsFunction(ref part.Ref) bool { return ref.Table == functions && ref.Offset == 0 }
 
@@ -66,7 +75,7 @@ func (s *scan) load(pc *piece, all bool) {
 		s.instructions(l.archOf(pc))
 	case pc.table == descriptors:
 		s.descriptor()
-	case pc.relative && len(fixups) == 0:
+	case pc.form == distances && len(fixups) == 0:
 		for at := 0; at+4 <= len(s.data); at += 4 {
 			s.add(operand, at, at, at+4, pc.addr+signed(l.Order.Uint32(s.data[at:]), 32))
 		}
@@ -98,7 +107,7 @@ func (s *scan) blankLengths() {
 		}
 		if ref := l.Ref(site.target); ref.Table == texts && ref.Offset == 0 {
 			text, length := &l.pieces[l.tables[texts][ref.Index]], s.data[site.end:][:l.WordSize]
-			if site.counted = l.word(length) == uint64(text.size-pick[uint32](text.counted, 0, 1)); site.counted {
+			if site.counted = l.word(length) == uint64(text.size-pick[uint32](text.form == unended, 0, 1)); site.counted {
 				clear(length)
 				site.end += uint32(l.WordSize)
 			}
@@ -125,7 +134,7 @@ func (s *scan) applyFixups(pc *piece, fixups []Fixup) {
 		}
 		if f.Relative && inX86 {
 			filled.target += uint64(filled.end - field)
-		} else if f.Relative && pc.relative {
+		} else if f.Relative && pc.form == distances {
 			filled.target -= uint64(field)
 		}
 		clear(s.data[field:end])
