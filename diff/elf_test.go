@@ -219,5 +219,8 @@ func TestOnlyTheChangedKernelIsCounted(t *testing.T) {
 		if title := r.Findings[0].Title; !strings.HasSuffix(title, " 1 GPU kernel, for "+want+" only") {
 			t.Errorf("%s: %s", format, title)
 		}
+		if generator := r.Findings[0].Generator; format == "fatbin" && generator != "CUDA toolkit" {
+			t.Errorf("a CUDA kernel was written by %q", generator)
+		}
 	}
 }
