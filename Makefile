@@ -25,9 +25,11 @@ bindiff:
 test:
 	$(GO) test -trimpath ./...
 
-# The packages that start goroutines, and the engine, which runs every format on several.
+# The packages that start goroutines or share state, and the engine, which runs every format on
+# several. The slow sweeps repeat the comparisons of TestSamples on other bytes.
+SWEEPS = TestFlip|TestDamage$$|TestGate|TestPlantedCauses|TestFollowingTheAdvice|TestTerabyte|AmongManyExports
 race:
-	CGO_ENABLED=1 $(GO) test -trimpath -race ./internal/pool ./internal/store ./diff -skip 'TestFlip|TestDamage$$'
+	CGO_ENABLED=1 $(GO) test -trimpath -race ./internal/pool ./internal/store ./cmd/bindiff ./diff -skip '$(SWEEPS)'
 
 lint:
 	$(GO) vet -trimpath ./...
