@@ -45,7 +45,7 @@ dist: bindiff
 	BUILD="$(BUILD)" packaging/dist $(PLATFORMS)
 
 reproducible: bindiff
-	packaging/check-reproducible
+	+packaging/check-reproducible
 
 bench: bindiff $(PEER)
 	$(if $(filter-out $(ECOSYSTEMS),$(PAIRS)),testdata/corpus/make-corpus $(CORPUS) $(filter-out $(ECOSYSTEMS),$(PAIRS)))

@@ -59,6 +59,7 @@ func newBench(t testing.TB) *bench {
 func (b *bench) compare(left, right []byte, options diff.Options) *report.Report {
 	b.t.Helper()
 	for side, data := range [2][]byte{left, right} {
+		_ = os.Remove(b.paths[side]) // ext4 flushes a file that is truncated and rewritten, which is slow
 		if err := os.WriteFile(b.paths[side], data, 0o644); err != nil {
 			b.t.Fatal(err)
 		}

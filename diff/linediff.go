@@ -45,7 +45,7 @@ func (c *comparison) streamLines(r *result, view cause.View, sources [2]lines.So
 
 func sha256OfLines(source lines.Source) string {
 	hash := sha256.New()
-	for batch := range source { //nolint:errcheck // of a side that fails, what it gave is hashed
+	for batch := range source { // of a side that fails, what it gave is hashed
 		for i := range batch {
 			if _, _ = io.WriteString(hash, batch[i].Text); batch[i].Ending == lines.Newline {
 				hash.Write([]byte{'\n'})

@@ -43,7 +43,7 @@ func treeHash(rows part.Rows) uint64 {
 			open = open[:last]
 		}
 	}
-	for row := range rows { //nolint:errcheck // the diff of these rows reports it
+	for row := range rows { // the diff of these rows reports an error
 		indent := len(row.Text) - len(strings.TrimLeft(row.Text, " "))
 		closeTo(indent)
 		open = append(open, node{indent: indent, text: row.Text})

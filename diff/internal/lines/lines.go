@@ -133,7 +133,7 @@ func (d *differ) surplus() int64 {
 func scout(source Source) []anchor.Mark {
 	var marks []anchor.Mark
 	var run rollingRun
-	for batch := range source { //nolint:errcheck // the comparing pass meets the same error
+	for batch := range source { // the comparing pass meets the same error, if any
 		for i := range batch {
 			if sum := run.add(hashLine(&batch[i]), runLengths[0]); sum%scoutSample == 0 {
 				marks = append(marks, anchor.Mark{Hash: sum, At: int64(run.count)})

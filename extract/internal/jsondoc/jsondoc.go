@@ -25,7 +25,7 @@ func Sniff(head []byte, blob part.Blob) bool {
 		return false
 	}
 	l := lexer{Scanner: spacing.NewScanner(blob)}
-	for range l.tokens() { // reading is the check
+	for range l.tokens() { //nolint:revive // reading is the check
 	}
 	return l.Err == nil
 }

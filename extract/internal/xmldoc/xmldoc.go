@@ -24,7 +24,7 @@ func sniff(head []byte, blob part.Blob) bool {
 		return false
 	}
 	l := lexer{Scanner: spacing.NewScanner(blob)}
-	for range l.tokens() { // reading is the check
+	for range l.tokens() { //nolint:revive // reading is the check
 	}
 	return l.Err == nil
 }
