@@ -2,7 +2,9 @@ package diff
 
 import (
 	"cmp"
+	"path"
 	"slices"
+	"strings"
 
 	"bindiff/diff/internal/similar"
 	"bindiff/diff/report"
@@ -105,7 +107,8 @@ type matcher struct {
 	renamed map[string]string
 }
 
-// pairParts pairs by key; then files by their names without a compression suffix; then by content.
+// pairParts pairs by key; then files by their names without a compression suffix; then by content;
+// then by their names without their archive's.
 func (c *comparison) pairParts(f *frame) *matcher {
 	a, b := f.sides[0].opened, f.sides[1].opened
 	m := &matcher{c: c, f: f, pairs: make([]match, a.Len())}
@@ -122,8 +125,8 @@ func (c *comparison) pairParts(f *frame) *matcher {
 	for ; j < b.Len(); j++ {
 		m.left[1] = append(m.left[1], int32(j))
 	}
-	m.pairBy(keyOf)
-	m.pairBy(func(p part.Part) partKey {
+	m.pairBy(func(_ int, p part.Part) partKey { return keyOf(p) })
+	m.pairBy(func(_ int, p part.Part) partKey {
 		if !p.File {
 			return partKey{}
 		}
@@ -131,6 +134,7 @@ func (c *comparison) pairParts(f *frame) *matcher {
 	})
 	if f.decided == nil {
 		m.pairByContent()
+		m.pairByVersionedName()
 	}
 	for _, j := range m.left[1] {
 		m.pairs = append(m.pairs, match{index: [2]int32{absent, j}})
@@ -167,18 +171,18 @@ func (m *matcher) placeAdded(leftParts int) {
 func (m *matcher) part(side int, i int32) part.Part { return m.f.sides[side].opened.At(int(i)) }
 
 // pairBy pairs the leftover parts whose keys are equal and not zero, in order.
-func (m *matcher) pairBy(key func(part.Part) partKey) {
+func (m *matcher) pairBy(key func(side int, p part.Part) partKey) {
 	if len(m.left[0]) == 0 || len(m.left[1]) == 0 {
 		return
 	}
 	first := make(map[partKey]int32, len(m.left[1])) // one more than the place in m.left[1]
 	next := make([]int32, len(m.left[1]))
 	for at, j := range slices.Backward(m.left[1]) {
-		k := key(m.part(1, j))
+		k := key(1, m.part(1, j))
 		next[at], first[k] = first[k], int32(at+1)
 	}
 	for at, i := range m.left[0] {
-		k := key(m.part(0, i))
+		k := key(0, m.part(0, i))
 		if found := first[k]; found > 0 && k != (partKey{}) {
 			first[k] = next[found-1]
 			m.join(at, int(found-1), 0)
@@ -229,6 +233,23 @@ func (m *matcher) pairByContent() {
 		}
 	}
 	m.compact()
+}
+
+// pairByVersionedName pairs leftover files that are named after their archives, whose names hold
+// different versions: demo-1.0/README in demo-1.0.tar, or pkg-demo-1.0.tar.zst in demo-1.0.conda.
+func (m *matcher) pairByVersionedName() {
+	if m.f.isDirectory() || m.c.RenameSimilarity == 0 {
+		return
+	}
+	m.pairBy(func(side int, p part.Part) partKey {
+		archive := m.f.sides[side].Name()
+		stem := strings.TrimSuffix(archive, path.Ext(archive))
+		before, after, found := strings.Cut(p.Key, stem)
+		if !found || !strings.ContainsAny(stem, "0123456789") || !p.File || m.c.excludesFile(&p) {
+			return partKey{}
+		}
+		return partKey{before + "\x00" + after, 'm'}
+	})
 }
 
 func (m *matcher) holdsOneFile(side int) bool {
