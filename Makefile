@@ -26,7 +26,7 @@ test:
 	$(GO) test -trimpath ./...
 
 # The packages that start goroutines or share state, and the engine, which runs every format on
-# several. The slow sweeps repeat the comparisons of TestSamples on other bytes.
+# several. SWEEPS are too slow under the race detector for CI, and run only in `make test`.
 SWEEPS = TestFlip|TestDamage$$|TestGate|TestPlantedCauses|TestFollowingTheAdvice|TestTerabyte|AmongManyExports
 race:
 	CGO_ENABLED=1 $(GO) test -trimpath -race ./internal/pool ./internal/store ./cmd/bindiff ./diff -skip '$(SWEEPS)'
