@@ -3,9 +3,9 @@ package diff
 import (
 	"cmp"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/internal/chunks"
-	"bindiff/diff/internal/hunks"
+	"bindiff/internal/explain"
+	"bindiff/internal/hunks"
 	"bindiff/internal/part"
 )
 
@@ -32,7 +32,7 @@ type byteDiff struct {
 }
 
 // diffBytes diffs two blobs as hex into r, and reports whether any row starts off its side's grid.
-func (c *comparison) diffBytes(r *result, view cause.View, blobs [2]part.Blob, rows [2]hexRow) (realigned bool) {
+func (c *comparison) diffBytes(r *result, view explain.View, blobs [2]part.Blob, rows [2]hexRow) (realigned bool) {
 	d := &byteDiff{output: c.newOutput(r, view), blobs: blobs, rows: rows}
 	for side, row := range rows {
 		if row == nil {
@@ -63,7 +63,7 @@ func (d *byteDiff) explain(change chunks.Change) bool {
 	if d.ranges > analyzedRanges {
 		return true
 	}
-	shown := cause.ByteChange{
+	shown := explain.ByteChange{
 		Before: int(min(rangeContext, change.A.Off, change.B.Off)),
 		After:  int(min(rangeContext, d.blobs[0].Size()-change.A.End(), d.blobs[1].Size()-change.B.End())),
 		Long:   max(change.A.Len, change.B.Len) > longRange || d.ranges == analyzedRanges,

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/report"
 	"bindiff/extract"
+	"bindiff/internal/explain"
 	"bindiff/internal/part"
 )
 
@@ -88,7 +88,7 @@ func judge(claims []claim, sums digests) []claim {
 }
 
 func (cl claim) refute(why string) {
-	cl.folded, cl.Cause, cl.Variant, cl.Detail = false, report.Content, cause.WrongChecksum, cleanText(why)
+	cl.folded, cl.Cause, cl.Variant, cl.Detail = false, report.Content, explain.WrongChecksum, cleanText(why)
 	const shown = 8
 	if len(cl.at.node.Comments) < shown {
 		cl.at.comment("Wrong checksum: %s", why)

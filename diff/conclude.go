@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/report"
+	"bindiff/internal/explain"
 )
 
 // conclude settles what is left, and turns the results into the report's tree, findings and verdict.
@@ -15,20 +15,20 @@ func (c *comparison) conclude(root *result) {
 	settleBuildIDs(root)
 	settleDerived(root)
 
-	var builds *cause.Builds
+	var builds *explain.Builds
 	for r := range root.all() {
 		builds = cmp.Or(builds, r.builds)
 		c.report.HiddenCount += r.hidden
 		c.report.TimedOut = c.report.TimedOut || r.timedOut
 	}
-	var located []cause.Located
+	var located []explain.Located
 	c.report.Root = root.node
 	c.assemble(root, nil, &located)
 	switch {
 	case len(located) > 0:
-		c.report.Verdict, c.report.Findings = report.Different, cause.Findings(located, builds)
+		c.report.Verdict, c.report.Findings = report.Different, explain.Findings(located, builds)
 		if builds != nil {
-			c.report.Environment = cause.EnvironmentChanges(builds)
+			c.report.Environment = explain.EnvironmentChanges(builds)
 		}
 		return
 	case root.empty():
@@ -37,7 +37,7 @@ func (c *comparison) conclude(root *result) {
 		c.report.Verdict = report.Hidden
 	default:
 		// Only consequences, each of which seemed to follow from another. The bytes still differ.
-		root.observe(cause.Observation{Cause: report.Content, Detail: "only sizes, checksums or IDs differ"})
+		root.observe(explain.Observation{Cause: report.Content, Detail: "only sizes, checksums or IDs differ"})
 		c.report.Follows = 0
 		c.conclude(root)
 		return
@@ -53,8 +53,8 @@ func (r *result) visible() bool {
 
 // assemble links the visible nodes below r, and lists those with causes. It reports whether it
 // listed any.
-func (c *comparison) assemble(r *result, path []string, located *[]cause.Located) (caused bool) {
-	here := cause.Located{Path: slices.Clone(path), Node: r.node}
+func (c *comparison) assemble(r *result, path []string, located *[]explain.Located) (caused bool) {
+	here := explain.Located{Path: slices.Clone(path), Node: r.node}
 	for _, o := range r.observations {
 		if o.Cause == "" {
 			c.report.Follows++

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/report"
+	"bindiff/internal/explain"
 	"bindiff/internal/glob"
 	"bindiff/internal/part"
 	"bindiff/internal/pool"
@@ -59,7 +59,7 @@ func (f *frame) learn(r *result, a, b *part.Opened) {
 	r.ids = [2]string{a.ID, b.ID}
 	f.generator = cmp.Or(b.Generator, a.Generator, f.generator)
 	if a.Environment != nil && b.Environment != nil {
-		f.builds = &cause.Builds{a.Environment, b.Environment}
+		f.builds = &explain.Builds{a.Environment, b.Environment}
 		r.builds = f.builds
 	}
 	union := func(x, y []crypto.Hash) []crypto.Hash {
@@ -147,14 +147,14 @@ func (c *comparison) finishMember(f *frame, pair *pairing, r *result) {
 	case pair.similarity == 0:
 	case r.empty():
 		r.comment("Files identical despite different names")
-		r.observe(cause.Observation{Follows: part.Derived})
+		r.observe(explain.Observation{Follows: part.Derived})
 		return // this follows from the file list, outside the file
 	default:
 		r.comment("Files %d%% similar despite different names", min(pair.similarity, 99))
 	}
 	if pair.oneSided() && r.empty() && pair.first().File {
 		r.comment("Only on the %s side, and empty", sideNames[pair.present()])
-		r.observe(cause.Observation{Cause: report.FileSet, Item: cleanText(pair.first().Name())})
+		r.observe(explain.Observation{Cause: report.FileSet, Item: cleanText(pair.first().Name())})
 	}
 	if pair.first().File {
 		settleDerived(r)
@@ -181,9 +181,9 @@ func (c *comparison) noteOneSided(parent *frame, pair *pairing, r *result) {
 		r.comment("Stored with SHA-256 %s", sha256Of(part.Join(parent.sides[side].blob, member.Reads)))
 	}
 	if listed {
-		r.observe(cause.Observation{Follows: part.Derived})
+		r.observe(explain.Observation{Follows: part.Derived})
 	} else {
-		r.observe(cause.Observation{Cause: report.FileSet, Item: cleanText(member.Name())})
+		r.observe(explain.Observation{Cause: report.FileSet, Item: cleanText(member.Name())})
 	}
 }
 

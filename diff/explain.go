@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"bindiff/diff/internal/cause"
-	"bindiff/diff/internal/imported"
 	"bindiff/diff/report"
+	"bindiff/internal/explain"
+	"bindiff/internal/explain/imported"
 	"bindiff/internal/part"
 )
 
@@ -24,7 +24,7 @@ func Explain(r *report.Report) {
 	for i := range e.located {
 		l := &e.located[i]
 		before := len(l.Observations)
-		l.Observations = slices.DeleteFunc(l.Observations, func(o cause.Observation) bool { return o.Cause == "" })
+		l.Observations = slices.DeleteFunc(l.Observations, func(o explain.Observation) bool { return o.Cause == "" })
 		if len(l.Observations) < before {
 			r.Follows++
 		}
@@ -35,23 +35,23 @@ func Explain(r *report.Report) {
 		slices.Sort(l.Node.Causes)
 		l.Node.Causes = slices.Compact(l.Node.Causes)
 	}
-	r.Findings = cause.Findings(e.located, nil)
+	r.Findings = explain.Findings(e.located, nil)
 	markImportedConsequences(r.Root)
 }
 
 // An importedTree gathers the observations of diffoscope's nodes.
-type importedTree struct{ located []cause.Located }
+type importedTree struct{ located []explain.Located }
 
 func (e *importedTree) visit(n *report.Node, path []string, shifted bool) {
 	first := len(e.located)
 	if strings.HasSuffix(n.Source1, ".buildinfo") && len(path) > 0 {
-		e.located = append(e.located, cause.Located{
-			Path: slices.Clone(path), Node: n, Observations: []cause.Observation{{Cause: report.BuildRecord, Count: 1}},
+		e.located = append(e.located, explain.Located{
+			Path: slices.Clone(path), Node: n, Observations: []explain.Observation{{Cause: report.BuildRecord, Count: 1}},
 		})
 		return
 	}
 	if observations := imported.Observe(n, shifted); len(observations) > 0 {
-		e.located = append(e.located, cause.Located{Path: slices.Clone(path), Node: n, Observations: observations})
+		e.located = append(e.located, explain.Located{Path: slices.Clone(path), Node: n, Observations: observations})
 	}
 	shifted = slices.ContainsFunc(n.Details, func(view *report.Node) bool { return strings.Contains(view.Source1, "readelf --wide --sections") })
 	for _, child := range n.Details {
@@ -72,7 +72,7 @@ func (e *importedTree) foldStrings(first int) {
 	for _, l := range e.located[first:] {
 		for i, o := range l.Observations {
 			if o.Cause == report.Content && strings.HasPrefix(l.Node.Source1, "strings ") {
-				l.Observations[i] = cause.Observation{Follows: part.Derived, Count: o.Count}
+				l.Observations[i] = explain.Observation{Follows: part.Derived, Count: o.Count}
 			}
 		}
 	}
@@ -80,8 +80,8 @@ func (e *importedTree) foldStrings(first int) {
 
 // found reports whether one of the causes was observed in the nodes from first on.
 func (e *importedTree) found(first int, causes ...report.Cause) bool {
-	return slices.ContainsFunc(e.located[first:], func(l cause.Located) bool {
-		return slices.ContainsFunc(l.Observations, func(o cause.Observation) bool { return slices.Contains(causes, o.Cause) })
+	return slices.ContainsFunc(e.located[first:], func(l explain.Located) bool {
+		return slices.ContainsFunc(l.Observations, func(o explain.Observation) bool { return slices.Contains(causes, o.Cause) })
 	})
 }
 
@@ -109,7 +109,7 @@ func unfoundedKind(role part.Role) (report.Cause, string) {
 	case part.BuildID:
 		return report.BuildID, ""
 	case part.Total:
-		return report.Content, cause.UncheckedChecksum
+		return report.Content, explain.UncheckedChecksum
 	}
 	return report.Content, ""
 }

@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/report"
 	"bindiff/extract"
+	"bindiff/internal/explain"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 	"bindiff/internal/store"
@@ -33,7 +33,7 @@ type frame struct {
 	role      part.Role
 	advice    string
 	generator string
-	builds    *cause.Builds
+	builds    *explain.Builds
 	ledger    *ledger      // where files below leave their digests, or nil
 	decided   *atomic.Bool // set if only the verdict is wanted: whether a difference has been found
 }

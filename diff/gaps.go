@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/report"
+	"bindiff/internal/explain"
 	"bindiff/internal/part"
 )
 
@@ -129,7 +129,7 @@ func refilledResult(runs int) *result {
 		detail = "1 run of padding changed length"
 	}
 	r.comment("%s", detail)
-	r.observe(cause.Observation{Follows: part.Derived, Detail: detail})
+	r.observe(explain.Observation{Follows: part.Derived, Detail: detail})
 	r.observations[0].OrElse = report.Padding
 	return r
 }

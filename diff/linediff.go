@@ -6,22 +6,22 @@ import (
 	"io"
 	"slices"
 
-	"bindiff/diff/internal/cause"
-	"bindiff/diff/internal/hunks"
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/report"
+	"bindiff/internal/explain"
+	"bindiff/internal/hunks"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 	"bindiff/internal/store"
 )
 
 // diffLines diffs two views into r, with a note if either fails.
-func (c *comparison) diffLines(r *result, view cause.View, sources [2]lines.Source) {
+func (c *comparison) diffLines(r *result, view explain.View, sources [2]lines.Source) {
 	c.fail(r, c.streamLines(r, view, sources, nil))
 }
 
 // diffText diffs two blobs of text into r.
-func (c *comparison) diffText(r *result, view cause.View, blobs [2]part.Blob) {
+func (c *comparison) diffText(r *result, view explain.View, blobs [2]part.Blob) {
 	var sources [2]lines.Source
 	for side, blob := range blobs {
 		sources[side] = lines.FromText(textOf(blob), c.limits.LineLength)
@@ -31,7 +31,7 @@ func (c *comparison) diffText(r *result, view cause.View, blobs [2]part.Blob) {
 
 // streamLines diffs two sources into r, and returns their errors. sum gives a side's SHA-256 if the
 // input is too much; nil means the hash of its lines.
-func (c *comparison) streamLines(r *result, view cause.View, sources [2]lines.Source, sum func(side int) string) [2]error {
+func (c *comparison) streamLines(r *result, view explain.View, sources [2]lines.Source, sum func(side int) string) [2]error {
 	if sum == nil {
 		sum = func(side int) string { return sha256OfLines(sources[side]) }
 	}
@@ -73,20 +73,20 @@ type output struct {
 	hunks.Writer
 	c        *comparison
 	r        *result
-	view     cause.View
+	view     explain.View
 	spool    *store.Spool
-	analyzer *cause.Analyzer
+	analyzer *explain.Analyzer
 	cut      bool // the input limit or the timeout ended the diff
 }
 
-func (c *comparison) newOutput(r *result, view cause.View) *output {
+func (c *comparison) newOutput(r *result, view explain.View) *output {
 	spool := c.diffs.NewSpool(-1)
 	return &output{Writer: hunks.Writer{Out: spool, Context: c.Context, Keep: int64(c.KeepLines)}, c: c, r: r, view: view, spool: spool}
 }
 
-func (o *output) analyze() *cause.Analyzer {
+func (o *output) analyze() *explain.Analyzer {
 	if o.analyzer == nil {
-		o.analyzer = cause.NewAnalyzer(o.view)
+		o.analyzer = explain.NewAnalyzer(o.view)
 	}
 	return o.analyzer
 }
@@ -121,7 +121,7 @@ func (o *output) finish(sum func(side int) string) bool {
 		o.r.node.Diff = &report.Diff{Text: io.NewSectionReader(text, 0, text.Size()), Dropped: o.Dropped, Added: o.Added, Removed: o.Removed}
 	}
 	if o.r.observe(o.analyze().Finish()...); len(o.r.observations) == 0 {
-		o.r.observe(cause.Observation{Follows: part.Derived, Detail: "only the spacing differs"})
+		o.r.observe(explain.Observation{Follows: part.Derived, Detail: "only the spacing differs"})
 	}
 	return true
 }
@@ -206,7 +206,7 @@ func (s *lineSink) show(left, right []lines.Line, group int) {
 
 func (s *lineSink) explain(left, right []lines.Line) {
 	if n, m := len(left)-1, len(right)-1; n >= 0 && m >= 0 && left[n].Text == right[m].Text && left[n].Ending != right[m].Ending {
-		s.r.observe(cause.Observation{Cause: report.LineEndings, Detail: "a newline on one side only"})
+		s.r.observe(explain.Observation{Cause: report.LineEndings, Detail: "a newline on one side only"})
 		left, right = left[:n], right[:m]
 	}
 	for side, changed := range [2][]lines.Line{left, right} {

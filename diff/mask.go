@@ -6,8 +6,8 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/internal/lines"
+	"bindiff/internal/explain"
 	"bindiff/internal/part"
 )
 
@@ -17,7 +17,7 @@ const maskText = "[masked]"
 func (c *comparison) hidesText() bool { return len(c.Masks) > 0 || c.Metadata == MetadataRecursive }
 
 // masked returns the source with the user's masks applied, and without metadata if that is ignored.
-func (c *comparison) masked(source lines.Source, view cause.View) lines.Source {
+func (c *comparison) masked(source lines.Source, view explain.View) lines.Source {
 	if !c.hidesText() {
 		return source
 	}
@@ -84,7 +84,7 @@ func replaceSpan(row part.Row, start, end int, text string) part.Row {
 }
 
 // masksChange reports whether a changed range of bytes is equal once the masks are applied.
-func (c *comparison) masksChange(change cause.ByteChange) bool {
+func (c *comparison) masksChange(change explain.ByteChange) bool {
 	left, right := change.Left, change.Right
 	for _, pattern := range c.Masks {
 		left, right = pattern.ReplaceAllLiteral(left, []byte(maskText)), pattern.ReplaceAllLiteral(right, []byte(maskText))

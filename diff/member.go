@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/report"
 	"bindiff/extract"
+	"bindiff/internal/explain"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
@@ -296,8 +296,8 @@ func (c *comparison) comparePlain(f *frame, r *result, heads [2][]byte) {
 }
 
 // view returns what the cause rules need to know about one of the frame's parts.
-func (f *frame) view(p *part.Part) cause.View {
-	view := cause.View{Listing: p.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
+func (f *frame) view(p *part.Part) explain.View {
+	view := explain.View{Listing: p.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
 	view.Role, view.Advice = f.inherited(p)
 	return view
 }

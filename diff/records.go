@@ -11,10 +11,10 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/internal/records"
 	"bindiff/diff/report"
+	"bindiff/internal/explain"
 	"bindiff/internal/part"
 )
 
@@ -75,7 +75,7 @@ func (c *comparison) compareTable(f *frame, table *records.Table) *result {
 	if isReordered(table) {
 		detail := counted(table.Displaced, table.Noun) + " in another order"
 		r.comment("%s", detail)
-		r.observe(cause.Observation{Cause: report.LinkOrder, Detail: detail, Generator: view.Generator})
+		r.observe(explain.Observation{Cause: report.LinkOrder, Detail: detail, Generator: view.Generator})
 	}
 	return r
 }
@@ -88,7 +88,7 @@ func isReordered(table *records.Table) bool {
 }
 
 // compareRecord returns the node of one record of a Separate table.
-func (c *comparison) compareRecord(view cause.View, table *records.Table, change records.Change) *result {
+func (c *comparison) compareRecord(view explain.View, table *records.Table, change records.Change) *result {
 	var titles [2]string
 	for side, i := range change {
 		if i != records.Absent {
@@ -116,7 +116,7 @@ func (c *comparison) compareRecord(view cause.View, table *records.Table, change
 		o := r.observations[first].Observation
 		o.Item, o.Left, o.Right, o.Detail, o.Count = r.node.Source1, "", "", cmp.Or(detail, o.Detail), 1
 		if o.Noun = table.Noun; table.Bytecode {
-			o.Variant = cause.Bytecode
+			o.Variant = explain.Bytecode
 		}
 		r.observations = slices.DeleteFunc(r.observations, isCode)
 		r.observe(o)
@@ -126,7 +126,7 @@ func (c *comparison) compareRecord(view cause.View, table *records.Table, change
 }
 
 // diffRecords diffs the rows of changed records into r. A change that no row shows is still observed.
-func (c *comparison) diffRecords(r *result, view cause.View, table *records.Table, changes []records.Change) {
+func (c *comparison) diffRecords(r *result, view explain.View, table *records.Table, changes []records.Change) {
 	if c.work.Err() != nil {
 		r.timeOut()
 		return
@@ -139,11 +139,11 @@ func (c *comparison) diffRecords(r *result, view cause.View, table *records.Tabl
 	r.comment("T%s", detail[1:])
 	switch {
 	case view.Role.IsConsequence():
-		r.observe(cause.Observation{Follows: part.Derived, Detail: detail})
+		r.observe(explain.Observation{Follows: part.Derived, Detail: detail})
 	case view.Role == part.Code:
-		r.observe(cause.Observation{Cause: report.Code, Detail: detail})
+		r.observe(explain.Observation{Cause: report.Code, Detail: detail})
 	default:
-		r.observe(cause.Observation{Cause: report.Content, Detail: detail})
+		r.observe(explain.Observation{Cause: report.Content, Detail: detail})
 	}
 }
 
@@ -204,7 +204,7 @@ func noteFolded(r *result, table *records.Table) {
 	}
 	if detail := strings.Join(facts, "; "); detail != "" {
 		r.comment("%s", detail)
-		r.observe(cause.Observation{Follows: part.Derived, Item: table.Key, Detail: detail})
+		r.observe(explain.Observation{Follows: part.Derived, Item: table.Key, Detail: detail})
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"bindiff/diff/internal/cause"
-	"bindiff/diff/internal/hunks"
 	"bindiff/diff/report"
+	"bindiff/internal/explain"
+	"bindiff/internal/hunks"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 	"bindiff/internal/store"
@@ -26,14 +26,14 @@ type result struct {
 	key      string    // of the left part, or else the right
 	isFile   bool      // a file, and not a member that is part of one
 	ids      [2]string // the blobs' build IDs
-	builds   *cause.Builds
+	builds   *explain.Builds
 	resized  bool // a file whose size changed, or a container whose files are not the same
 	timedOut bool
 }
 
 // An observation is a cause, or a consequence that waits for its cause to be found.
 type observation struct {
-	cause.Observation
+	explain.Observation
 	folded   bool
 	indirect bool // a change in code that only debug information tells of
 }
@@ -55,7 +55,7 @@ func (r *result) comment(format string, args ...any) {
 	}
 }
 
-func (r *result) observe(observations ...cause.Observation) {
+func (r *result) observe(observations ...explain.Observation) {
 	for _, o := range observations {
 		o.Count = max(o.Count, 1)
 		r.observations = append(r.observations, observation{Observation: o})
@@ -147,7 +147,7 @@ func (c *comparison) fail(r *result, errs [2]error) (unexamined bool) {
 			faults := strings.Split(err.Error(), "\n") // as errors.Join lays them out
 			r.comment("Damaged on %s: %s", where, strings.Join(faults, "; "))
 			if !alike {
-				r.observe(cause.Observation{Cause: report.Content, Variant: cause.Damaged, Detail: cleanText(faults[0])})
+				r.observe(explain.Observation{Cause: report.Content, Variant: explain.Damaged, Detail: cleanText(faults[0])})
 			}
 			continue
 		}
@@ -158,7 +158,7 @@ func (c *comparison) fail(r *result, errs [2]error) (unexamined bool) {
 
 func (r *result) leaveUnexamined(format string, args ...any) {
 	r.comment(format, args...)
-	r.observe(cause.Observation{Cause: report.Unexamined, Detail: cleanText(fmt.Sprintf(format, args...))})
+	r.observe(explain.Observation{Cause: report.Unexamined, Detail: cleanText(fmt.Sprintf(format, args...))})
 }
 
 func (r *result) timeOut() {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"bindiff/diff/internal/cause"
 	"bindiff/diff/report"
+	"bindiff/internal/explain"
 	"bindiff/internal/part"
 )
 
@@ -54,7 +54,7 @@ func settleClaims(root *result) {
 		if stated := cmp.Or(o.Claims[0], o.Claims[1]); stated != nil && stated.Optional {
 			o.folded, at.hidden = true, 1
 		} else {
-			o.Cause, o.Variant = report.Content, cause.UncheckedChecksum
+			o.Cause, o.Variant = report.Content, explain.UncheckedChecksum
 		}
 	}
 	for _, o := range root.waiting(part.Total) {

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"bindiff/extract/internal/dir"
+	"bindiff/extract/internal/archive/dir"
 	"bindiff/internal/elffile"
 	"bindiff/internal/part"
 )

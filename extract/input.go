@@ -3,9 +3,9 @@ package extract
 import (
 	"strings"
 
-	"bindiff/extract/internal/debian"
-	"bindiff/extract/internal/dir"
-	"bindiff/extract/internal/oci"
+	"bindiff/extract/internal/archive/dir"
+	"bindiff/extract/internal/pkg/debian"
+	"bindiff/extract/internal/pkg/oci"
 	"bindiff/internal/part"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"bindiff/elfview"
-	"bindiff/extract/internal/ar"
+	"bindiff/extract/internal/archive/ar"
 	"bindiff/internal/part"
 )
 

@@ -1,0 +1,169 @@
+// Package dir opens what lies on disk: directories, files, links and devices. It never follows a
+// link inside a directory, and never opens a device, FIFO or socket there.
+package dir
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"bindiff/extract/internal/kit/listing"
+	"bindiff/internal/part"
+)
+
+// Options says what is compared beside names and content.
+type Options struct {
+	Metadata   bool // mode, owner, time and link count
+	Attributes bool // extended attributes, which include ACLs and capabilities
+	// Inspect may add to, or rearrange, the parts of each directory.
+	Inspect func(opened *part.Opened, env part.Env)
+}
+
+// Argument returns the member for a path that the user named. A link is followed, and a pipe or
+// device is read to its end.
+func Argument(path string, options *Options) (part.Part, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return part.Part{}, err
+	}
+	if !info.IsDir() && !info.Mode().IsRegular() {
+		return part.Part{Key: path, External: true, Member: func(d part.Decoder) (part.Blob, error) { return drain(path, d) }}, nil
+	}
+	probe, err := os.Open(path)
+	if err != nil {
+		return part.Part{}, err
+	}
+	return entry(path, path, info, options), probe.Close()
+}
+
+func drain(path string, d part.Decoder) (part.Blob, error) {
+	stream, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	return d.Decode(-1, func(w io.Writer) error {
+		_, err := io.Copy(w, stream)
+		return err
+	})
+}
+
+func entry(name, path string, info fs.FileInfo, options *Options) part.Part {
+	return part.Part{
+		Key: name, Label: path, File: true, External: true,
+		Meta:   metadata(path, info, options),
+		Member: func(part.Decoder) (part.Blob, error) { return content(path, info, options) },
+	}
+}
+
+func content(path string, info fs.FileInfo, options *Options) (part.Blob, error) {
+	switch mode := info.Mode(); {
+	case mode.IsRegular():
+		return newFile(path, info), nil
+	case mode.IsDir():
+		return &directory{path: path, options: options}, nil
+	case mode&fs.ModeSymlink != 0:
+		target, err := os.Readlink(path)
+		return &special{kind: "symlink", text: "destination: " + target}, err
+	case mode&fs.ModeDevice != 0:
+		kind := "block device"
+		if mode&fs.ModeCharDevice != 0 {
+			kind = "character device"
+		}
+		system := systemOf(info)
+		return &special{kind: kind, text: fmt.Sprintf("device: %d, %d", system.major, system.minor)}, nil
+	case mode&fs.ModeNamedPipe != 0:
+		return &special{kind: "FIFO"}, nil
+	case mode&fs.ModeSocket != 0:
+		return &special{kind: "socket"}, nil
+	}
+	return &special{kind: "irregular file"}, nil
+}
+
+// A special is a link, device, FIFO or socket: all there is to it is one line.
+type special struct {
+	part.Zeros
+	kind, text string
+}
+
+func (s *special) Kind() string { return s.kind }
+
+func (s *special) Open(part.Env) (*part.Opened, error) {
+	opened := &part.Opened{Notes: []string{s.kind}}
+	if s.text != "" {
+		opened.Parts = []part.Part{{Rows: part.RowsOf(part.Row{Text: s.text})}}
+	}
+	return opened, nil
+}
+
+type directory struct {
+	part.Zeros
+	path    string
+	options *Options
+}
+
+func (d *directory) Kind() string { return part.Directory }
+
+func (d *directory) Open(env part.Env) (*part.Opened, error) {
+	entries, err := os.ReadDir(d.path)
+	if err != nil {
+		return nil, err
+	}
+	names := func(yield func(part.Row, error) bool) {
+		for _, e := range entries {
+			if !yield(nameRow(d.path, e.Name()), nil) {
+				return
+			}
+		}
+	}
+	opened := &part.Opened{Archive: true, Parts: make([]part.Part, 1, 1+len(entries))}
+	opened.Parts[0] = part.Part{Key: listing.Label, Listing: true, Rows: names}
+	for _, e := range entries {
+		opened.Parts = append(opened.Parts, d.member(e))
+	}
+	if d.options.Inspect != nil {
+		d.options.Inspect(opened, env)
+	}
+	return opened, nil
+}
+
+func (d *directory) member(e fs.DirEntry) part.Part {
+	path := strings.TrimSuffix(d.path, "/") + "/" + e.Name()
+	info, err := e.Info()
+	if err != nil {
+		fail := func(part.Decoder) (part.Blob, error) { return nil, err }
+		return part.Part{Key: e.Name(), Label: path, File: true, External: true, Member: fail}
+	}
+	member := entry(e.Name(), path, info, d.options)
+	if family := listing.Family(path); family != "" {
+		member.Family = family[strings.LastIndexByte(family, '/'):]
+	}
+	return member
+}
+
+// nameRow is a name in a directory's file list. Names made from a build ID are keyed alike.
+func nameRow(folder, name string) part.Row {
+	if strings.Contains(folder, ".build-id") && listing.Family(folder+"/"+name) != "" {
+		return part.Keyed("*").Mark(part.BuildID, name)
+	}
+	return part.Keyed(name).Mark(part.Name, name)
+}
+
+// Beside returns the names in the folder that holds a file, sorted.
+func Beside(blob part.Blob) []string {
+	f, ok := blob.(interface{ folder() string })
+	if !ok {
+		return nil
+	}
+	folder, err := os.Open(f.folder())
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0) // what could be read is still of use
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,148 @@
+package rdata
+
+import (
+	"bytes"
+
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"github.com/klauspost/compress/zlib"
+	"io"
+	"strings"
+
+	"bindiff/extract/internal/codec/compress"
+	"bindiff/extract/internal/codec/inflate"
+	"bindiff/extract/internal/codec/lzma"
+	"bindiff/extract/internal/kit/cursor"
+	"bindiff/internal/limits"
+	"bindiff/internal/part"
+)
+
+// Database is a lazy-load database. It has no header: each object is its size, in some databases a
+// byte that names the method, and its compressed serialization.
+var Database = part.Format{
+	Name:    "rdb",
+	Summary: "R lazy-load database: each object, named from the .rdx beside it",
+	Sniff:   sniffDatabase,
+	Open:    openDatabase,
+}
+
+// The byte after an object's size.
+const (
+	methodZlib   = 0x78 // the stream's own first byte
+	methodStored = '0'
+	methodBzip2  = '2'
+	methodLZMA2  = 'Z'
+)
+
+func sniffDatabase(head []byte, _ part.Blob) bool {
+	if len(head) < 16 {
+		return false
+	}
+	switch size := binary.BigEndian.Uint32(head); head[4] {
+	case methodZlib:
+		start := make([]byte, 6)
+		r, err := zlib.NewReader(bytes.NewReader(head[4:]))
+		if err != nil {
+			return false
+		}
+		_, _ = io.ReadFull(r, start) // start tells
+		return isSerialized(start)
+	case methodStored:
+		return isSerialized(head[5:])
+	case methodBzip2:
+		return compress.Sniff(head[5:]) == compress.Bzip2
+	case methodLZMA2:
+		// The first chunk resets everything and has the default properties; its first literal is "X".
+		return head[5] >= 0xe0 && uint32(head[5]&0x1f)<<16|uint32(binary.BigEndian.Uint16(head[6:])) < size && string(head[10:13]) == "\x5d\x00\x2c"
+	}
+	return false
+}
+
+func openDatabase(blob part.Blob, env part.Env) (*part.Opened, error) {
+	opened, names := &part.Opened{}, objectNames(env)
+	for off := int64(0); off < blob.Size(); {
+		if err := limits.Check(limits.Members, "objects", int64(len(opened.Parts)+1), env.Limits().Members); err != nil {
+			return opened, err
+		}
+		object, end, err := readObject(blob, off, env)
+		if err != nil {
+			return opened, fmt.Errorf("the object at offset %d: %w", off, err)
+		}
+		if object.Key = names[off]; object.Key == "" {
+			object.Key = fmt.Sprintf("object %d", len(opened.Parts)+1)
+		}
+		opened.Parts, off = append(opened.Parts, object), end
+	}
+	return opened, nil
+}
+
+// readObject decodes an object at once, since only that tells where the next one starts.
+func readObject(blob part.Blob, off int64, d part.Decoder) (object part.Part, end int64, err error) {
+	head, err := part.Read(blob, off, 5)
+	if err != nil {
+		return object, 0, err
+	}
+	size, method := int64(binary.BigEndian.Uint32(head)), "stored"
+	data, err := d.Decode(size, func(w io.Writer) (err error) {
+		switch end = off + 5; head[4] {
+		case methodZlib:
+			end, err = inflate.To(w, part.Window(blob, off+4, blob.Size()))
+			method, end = "zlib", off+4+end
+		case methodBzip2:
+			end, err = compress.Bzip2.Decode(w, part.Window(blob, off+5, blob.Size()), d.Limits())
+			method, end = "bzip2", off+5+end
+		case methodLZMA2:
+			method = "LZMA2"
+			end, err = lzma.Decode2(w, blob, end, lzma.Params{Dictionary: 8 << 20, Size: size}, d.Limits())
+		case methodStored:
+			_, err = io.Copy(w, part.NewReader(part.Window(blob, end, size)))
+			end += size
+		default:
+			err = fmt.Errorf("unknown method %#x", head[4])
+		}
+		return err
+	})
+	if err == nil && data.Size() != size {
+		err = fmt.Errorf("it has %d bytes, not %d", data.Size(), size)
+	}
+	extents := part.Span(off, end-off)
+	return part.Part{Reads: extents, Shows: extents, Member: part.Stored(data), Encoding: part.RowsOf(part.Property("method", part.Encoding, method))}, end, err
+}
+
+// objectNames maps offsets to names, from the index beside the database. Without one it is empty.
+func objectNames(env part.Env) map[int64]string {
+	index, err := env.Sibling(strings.TrimSuffix(env.Name(), ".rdb") + ".rdx")
+	if index == nil || err != nil && !errors.Is(err, part.ErrHeld) {
+		return nil
+	}
+	head, _ := part.Read(index, 0, min(16, index.Size()))
+	method, buffer := compress.Sniff(head), inflate.Buffer{Limits: env.Limits()}
+	if method == nil {
+		return nil
+	}
+	if _, err := method.Decode(&buffer, index, env.Limits()); err != nil {
+		return nil
+	}
+	c := cursor.Big(buffer.Take())
+	readHeader(c)
+	top := (&reader{Cursor: c, budget: cursor.NewBudget(env.Limits())}).object(0)
+	if !c.OK() || !isIndex(top) {
+		return nil
+	}
+	names := map[int64]string{}
+	collectNames(names, top.items[0], "")
+	collectNames(names, top.items[1], "")
+	return names
+}
+
+// collectNames walks named lists down to the pairs of an offset and a size.
+func collectNames(names map[int64]string, n *node, name string) {
+	if n.kind == integers && n.length == 2 {
+		names[n.elements.Fork().Int(4)] = name
+	}
+	labels := n.attribute("names").strings()
+	for i, item := range n.items[:min(len(n.items), len(labels))] {
+		collectNames(names, item, strings.TrimSpace(name[:min(len(name), 256)]+" "+labels[i]))
+	}
+}

@@ -1,0 +1,184 @@
+package elf
+
+import (
+	"cmp"
+	"debug/elf"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"bindiff/extract/internal/program/machine"
+	"bindiff/internal/elffile"
+	"bindiff/internal/elftext"
+	"bindiff/internal/part"
+)
+
+// A relocKind is what the name of a relocation type says about it. The processor supplements name
+// them alike, which spares a table for each machine.
+type relocKind struct {
+	size     uint8 // of the field, if it is a plain integer; else 0
+	base     bool  // the load address is added: RELATIVE
+	slot     bool  // the field's old content is no addend
+	relative bool
+}
+
+func (p *program) relocKind(typ uint32) relocKind {
+	name := elftext.RelocType(p.Machine, typ)
+	_, last, _ := strings.Cut(strings.TrimPrefix(strings.Replace(name, "X86_64", "X86", 1), "R_"), "_")
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(last, w) })
+	}
+	kind := relocKind{base: has("RELATIVE"), slot: has("_SLOT", "GLOB_DAT", "COPY"), relative: has("PC", "PLT32", "PREL32", "PREL64", "REL32", "GOTTPOFF", "TLSGD", "TLSLD")}
+	switch {
+	case has("NONE", "COPY", "DESC_CALL"):
+	case !p.isUnplaced():
+		kind.size = uint8(p.File.WordSize())
+	case slices.Contains([]string{"64", "ABS64", "PREL64", "PC64", "ADDR64", "REL64"}, last):
+		kind.size = 8
+	case slices.Contains([]string{"32", "ABS32", "PREL32", "REL32", "ADDR32", "PC32", "TARGET1", "TARGET2", "GPREL32", "GOT_PREL", "BASE_PREL", "PREL31"}, last),
+		(p.Machine == elf.EM_X86_64 || p.Machine == elf.EM_386) && !has("8", "16", "64"):
+		kind.size = 4
+	}
+	return kind
+}
+
+// addFixups turns the relocations into fixups, and returns those that no function or object holds.
+func (p *program) addFixups() *looseRelocs {
+	kinds := map[uint32]relocKind{}
+	loose := &looseRelocs{program: p}
+	p.FixupName = func(typ uint32) string {
+		if typ == 0 {
+			return ""
+		}
+		return elftext.RelocType(p.Machine, typ)
+	}
+	for _, table := range p.RelocTables() {
+		var base uint64
+		if table.Section != nil && !p.relocs[table.Section.Index] {
+			continue
+		}
+		if p.isUnplaced() && table.Section != nil && int(table.Section.Info) < len(p.addresses) {
+			base = p.addresses[table.Section.Info]
+		} else if table.Section != nil && !table.Section.Has(elf.SHF_ALLOC) {
+			continue // kept by --emit-relocs, and already applied
+		}
+		var holder *machine.Section
+		var pushed uint32
+		for r := range table.All() {
+			kind, known := kinds[r.Type]
+			if table.Type == elffile.SectionRELR {
+				kind = relocKind{size: uint8(p.File.WordSize()), base: true}
+			} else if !known {
+				kind = p.relocKind(r.Type)
+				kinds[r.Type] = kind
+			}
+			addr := base + r.Offset
+			if holder == nil || addr-holder.Addr >= holder.Size {
+				holder = p.holder(addr)
+			}
+			fixup := p.fixup(table, r, kind, addr, holder)
+			if fixup.Pushed, pushed = pushed, pushed+1; p.Machine == elf.EM_386 {
+				fixup.Pushed *= 8 // the size of an entry
+			}
+			if holder != nil && (table.Type == elf.SHT_RELA || kind.slot) {
+				p.noteOverwritten(holder, &fixup, r.Addend)
+			}
+			if holder == nil || holder.Kind == machine.Opaque && !p.isUnwind(&section{Name: holder.Name}) && !strings.HasPrefix(holder.Name, ".ARM.exidx") {
+				loose.fixups = append(loose.fixups, fixup)
+				p.Targets = append(p.Targets, addr)
+			}
+			p.Fixups = append(p.Fixups, fixup)
+		}
+	}
+	p.addReservedSlots()
+	slices.SortStableFunc(p.Fixups, func(a, b machine.Fixup) int { return cmp.Compare(a.Addr, b.Addr) })
+	return loose
+}
+
+// holder returns the section that holds an address, or nil.
+func (p *program) holder(addr uint64) *machine.Section {
+	sections := p.Sections
+	i, _ := slices.BinarySearchFunc(sections, addr, func(s machine.Section, addr uint64) int {
+		if s.Addr+s.Size <= addr {
+			return -1
+		}
+		return 1
+	})
+	if i < len(sections) && sections[i].Addr <= addr {
+		return &sections[i]
+	}
+	return nil
+}
+
+func (p *program) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, addr uint64, holder *machine.Section) machine.Fixup {
+	fixup := machine.Fixup{Addr: addr, Target: uint64(r.Addend), Type: r.Type, Size: kind.size, Relative: kind.relative}
+	if table.Type != elf.SHT_RELA && !kind.slot && holder != nil {
+		switch stored, _ := part.Read(holder.Data, int64(addr-holder.Addr), int64(kind.size)); {
+		case len(stored) == 8:
+			fixup.Target = p.File.Order.Uint64(stored)
+		case len(stored) == 4 && kind.base:
+			fixup.Target = uint64(p.File.Order.Uint32(stored))
+		case len(stored) == 4:
+			fixup.Target = uint64(int32(p.File.Order.Uint32(stored)))
+		}
+	}
+	if kind.base {
+		fixup.Type = 0 // packed or not, it is a plain pointer
+		return fixup
+	}
+	symbols := table.Symbols()
+	if r.Symbol == 0 || symbols == nil || int(r.Symbol) >= symbols.Len() {
+		fixup.Number = true
+	} else if s := symbols.At(int(r.Symbol)); s.Section != 0 && s.Bind() == elf.STB_LOCAL && (p.isUnplaced() || s.Type() != elf.STT_TLS) {
+		fixup.Target += p.address(s)
+	} else {
+		fixup.Import = p.firstID(symbols) + s.NameOff
+	}
+	return fixup
+}
+
+// addReservedSlots blanks the first slot of an offset table, where linkers note the address of the
+// dynamic table without a relocation.
+func (p *program) addReservedSlots() {
+	for _, s := range p.Sections {
+		if s.Kind == machine.Slots && p.Dynamic() != nil && !slices.ContainsFunc(p.Fixups, func(f machine.Fixup) bool { return f.Addr == s.Addr }) {
+			p.Fixups = append(p.Fixups, machine.Fixup{Addr: s.Addr, Size: uint8(p.File.WordSize()), Number: true})
+		}
+	}
+}
+
+// looseRelocs is the relocations of places that are not shown as code or data, such as copied objects.
+type looseRelocs struct {
+	*program
+	fixups []machine.Fixup
+}
+
+func (l *looseRelocs) table(layout *machine.Layout) part.Table {
+	describe := func(i int) (text string, refs []part.Ref) {
+		f := l.fixups[i]
+		text, refs = cmp.Or(layout.FixupName(f.Type), "pointer"), []part.Ref{layout.Ref(f.Addr)}
+		if f.Import == 0 && !f.Number {
+			return text, append(refs, layout.Ref(f.Target))
+		}
+		if f.Import != 0 {
+			text += " " + elftext.Demangle(l.name(f.Import))
+		}
+		return fmt.Sprintf("%s%+#x", text, int64(f.Target)), refs
+	}
+	return part.Table{
+		Key: "relocations", Noun: "relocation", Role: part.Linking, Command: "readelf --wide --relocs {}", Len: len(l.fixups),
+		Record: func(i int) part.Record {
+			text, refs := describe(i)
+			return part.Record{Digest: xxh3.HashString(text), Place: l.fixups[i].Addr, Refs: refs}
+		},
+		Rows: func(i int, name func(part.Ref) string) part.Rows {
+			text, refs := describe(i)
+			if len(refs) > 1 {
+				text += " " + name(refs[1])
+			}
+			return part.RowsOf(part.Row{Text: text + " at " + name(refs[0])})
+		},
+	}
+}

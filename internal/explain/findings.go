@@ -1,0 +1,223 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"bindiff/diff/report"
+	"bindiff/internal/hunks"
+	"bindiff/internal/part"
+)
+
+// A group gathers the observations that make one finding.
+type group struct {
+	kind
+
+	count      int
+	places     []report.Place // the first of each node
+	spare      []report.Place // further ones, shown if there is room
+	first      Observation
+	oneValue   bool           // every example shows the same two values
+	advice     []string       // each once
+	unadvised  bool           // some observation came without advice
+	generators map[string]int // the places that each wrote
+	generator  string         // the one that wrote most
+	nouns      []string       // what the places are; "" for rows
+	targets    []string       // the GPU architectures that the places lie under; "" for none
+	vectors    [2]bool
+	kernels    map[[2]string]bool // those counted, by target and name
+}
+
+// Findings turns the observations of a tree, given in its order, into one finding for each cause,
+// or for each fix where a cause has several. The most important come first. Nodes learn which of
+// their listed files each cause concerns, and lose the cause content if others' evidence explains it.
+func Findings(located []Located, builds *Builds) []report.Finding {
+	located = slices.Clone(located)
+	shareEvidence(located, builds)
+	withdrawTentative(located)
+	// A variant of these causes is told only if it holds everywhere: some of many times are a
+	// whole hour apart by chance.
+	general := map[report.Cause]bool{}
+	for _, l := range located {
+		for _, o := range l.Observations {
+			general[o.Cause] = general[o.Cause] || o.Cause == report.FileMTime && o.Variant == ""
+		}
+	}
+	var groups []*group
+	for _, l := range located {
+		noteMembers(l)
+		var seen []*group
+		for _, o := range l.Observations {
+			if general[o.Cause] {
+				o.Variant = ""
+			}
+			if variant, ok := unfounded[o.Follows]; ok && o.Cause == report.Content {
+				o.Variant = variant
+			}
+			g := groupFor(&groups, &o)
+			g.add(l.Path, o, !slices.Contains(seen, g))
+			if !slices.Contains(seen, g) {
+				seen = append(seen, g)
+			}
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b *group) int {
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.count, a.count))
+	})
+	findings := make([]report.Finding, len(groups))
+	for i, g := range groups {
+		findings[i] = g.finding()
+	}
+	return findings
+}
+
+// unfounded holds the variants of content for consequences that had no cause.
+var unfounded = map[part.Role]string{part.Derived: bookkeeping, part.DebugInfo: debugOnly}
+
+func groupFor(groups *[]*group, o *Observation) *group {
+	k := kind{cause: o.Cause, variant: o.Variant}
+	for _, g := range *groups {
+		if g.kind == k {
+			return g
+		}
+	}
+	*groups = append(*groups, &group{kind: k, first: *o, oneValue: true, generators: map[string]int{}})
+	return (*groups)[len(*groups)-1]
+}
+
+func (g *group) add(path []string, o Observation, newNode bool) {
+	place := report.Place{Path: path, Item: o.Item, Left: o.Left, Right: o.Right, Detail: o.Detail}
+	record := o.Noun != "" && o.Cause == report.Code
+	switch {
+	case !record:
+		g.count += max(o.Count, 1)
+		o.Noun = ""
+	case g.repeatsKernel(path):
+		newNode = false
+	case newNode: // a function is one place, however many of its instructions differ
+		g.count++
+		place.Left, place.Right = "", ""
+		if last := len(path) - 1; last >= 0 && path[last] == o.Item {
+			place.Path = path[:last]
+		}
+	}
+	if newNode && len(g.places) < maxExamples {
+		g.places = append(g.places, escaped(place))
+	} else if !newNode && !record && len(g.spare) < maxExamples {
+		g.spare = append(g.spare, escaped(place))
+	}
+	g.oneValue = g.oneValue && o.Left == g.first.Left && o.Right == g.first.Right
+	o.Advice = cmp.Or(o.Advice, generatorFix(o.Generator, g.kind))
+	g.unadvised = g.unadvised || o.Advice == ""
+	if o.Advice != "" {
+		note(&g.advice, o.Advice)
+	}
+	if o.Generator != "" {
+		if g.generators[o.Generator]++; g.generators[o.Generator] > g.generators[g.generator] {
+			g.generator = o.Generator
+		}
+	}
+	note(&g.nouns, o.Noun)
+	if o.Cause == report.Code {
+		note(&g.targets, gpuTarget(path))
+	}
+	if o.more != nil {
+		g.vectors = [2]bool{g.vectors[leftSide] || o.more.vectors[leftSide], g.vectors[rightSide] || o.more.vectors[rightSide]}
+	}
+}
+
+// repeatsKernel reports whether a GPU kernel was counted before: its code, descriptor, metadata and
+// PTX are one place.
+func (g *group) repeatsKernel(path []string) bool {
+	target := gpuTarget(path)
+	if target == "" {
+		return false
+	}
+	key := [2]string{target, path[len(path)-1]}
+	if g.kernels[key] {
+		return true
+	}
+	if g.kernels == nil {
+		g.kernels = map[[2]string]bool{}
+	}
+	g.kernels[key] = true
+	return false
+}
+
+// note adds a value to a short list of distinct ones.
+func note(list *[]string, value string) {
+	if len(*list) < maxExamples && !slices.Contains(*list, value) {
+		*list = append(*list, value)
+	}
+}
+
+func printable(text string) string { return hunks.Escape(text) }
+
+func escaped(p report.Place) report.Place {
+	if l, r := squeeze(p.Left), squeeze(p.Right); l != r {
+		p.Left, p.Right = l, r
+	}
+	return report.Place{
+		Path: slices.Clone(p.Path), Item: printable(p.Item),
+		Left: printable(p.Left), Right: printable(p.Right), Detail: printable(p.Detail),
+	}
+}
+
+// gpuTarget returns the innermost GPU architecture that a path names, such as gfx803 or sm_75.
+func gpuTarget(path []string) string {
+	for _, name := range slices.Backward(path) {
+		for _, prefix := range [...]string{"gfx", "sm_", "compute_"} {
+			if at := strings.Index(name, prefix); at >= 0 && isDigit(byteAt(name, at+len(prefix))) && !isWord(byteAt(name, at-1)) {
+				return name[at:span(name, at+len(prefix), isAlnum)]
+			}
+		}
+	}
+	return ""
+}
+
+func (g *group) finding() report.Finding {
+	// Spare examples follow the first one of their node.
+	room := maxExamples - len(g.places)
+	var places []report.Place
+	for _, place := range g.places {
+		places = append(places, place)
+		for len(g.spare) > 0 && room > 0 && slices.Equal(g.spare[0].Path, place.Path) {
+			places, g.spare, room = append(places, g.spare[0]), g.spare[1:], room-1
+		}
+	}
+	f := report.Finding{Cause: g.cause, Title: printable(g.title()), Fix: printable(g.fix()), Count: g.count, Places: places}
+	if namesGenerator(g.cause) {
+		f.Generator = printable(g.generator)
+	}
+	return f
+}
+
+// namesGenerator reports whether the tool that wrote a file is the place to look for a cause.
+func namesGenerator(cause report.Cause) bool {
+	return cause != report.Unexamined && cause != report.BuildRecord && cause != report.Signature && cause != report.DynamicLinking
+}
+
+// noteMembers tells a listing's node which files each of its causes concerns.
+func noteMembers(l Located) {
+	if l.Node == nil {
+		return
+	}
+	var all []report.Members
+	var unnamed []report.Cause
+	var seen []*evidence
+	for _, o := range l.Observations {
+		if o.more == nil || len(o.more.members.names) == 0 {
+			unnamed = append(unnamed, o.Cause)
+		} else if !slices.Contains(seen, o.more) {
+			seen = append(seen, o.more)
+			set := &o.more.members
+			members := report.Members{Cause: o.Cause, More: set.overflow, Folder: printable(set.folder)}
+			for _, name := range set.names {
+				members.Names = append(members.Names, printable(name))
+			}
+			all = append(all, members)
+		}
+	}
+	l.Node.Members = slices.DeleteFunc(all, func(m report.Members) bool { return slices.Contains(unnamed, m.Cause) })
+}
