@@ -10,18 +10,20 @@ import (
 
 // This file decides what the tables that a binary holds for its loader may follow from.
 
-// markConsequences applies a table's Demanded and Addresses to its node, and to its counted line
+// markConsequences applies a table's Origin to its node, and to its counted line
 // among those of its parent.
 func markConsequences(node *result, counted []observation, table *records.Table) {
+	forLoader := table.Origin == part.ForLoader || table.Origin == part.ForImports
 	cameOrWent := !slices.ContainsFunc(table.Changes, func(c records.Change) bool { return !slices.Contains(c[:], records.Absent) })
 	for i := range node.observations {
 		o := &node.observations[i]
-		if o.Address = o.Address || table.Addresses; table.Demanded && cameOrWent && o.Cause == report.DynamicLinking {
+		o.Address = o.Address || forLoader
+		if table.Origin == part.ForImports && cameOrWent && o.Cause == report.DynamicLinking {
 			o.Cause, o.Follows, o.OrElse = "", part.DebugInfo, o.Cause
 		}
 	}
 	if last := len(counted) - 1; last >= 0 && counted[last].Item == table.Key {
-		counted[last].Address = table.Addresses
+		counted[last].Address = forLoader
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"sync"
 
 	"bindiff/diff/report"
-	"bindiff/extract"
 	"bindiff/internal/part"
 )
 
@@ -14,11 +13,11 @@ import (
 type census struct {
 	mu              sync.Mutex
 	files, packages report.Tally
-	lists           bool // external members are listed files, not a directory's
+	packageKeys     []string
 }
 
 func newCensus(f *frame, all []match) *census {
-	count := &census{lists: !f.isDirectory()}
+	count := &census{packageKeys: slices.Concat(f.sides[0].opened.Packages, f.sides[1].opened.Packages)}
 	for _, m := range all {
 		if p := f.either(m); p.File {
 			if count.files.Total++; count.isPackage(&p) {
@@ -30,7 +29,7 @@ func newCensus(f *frame, all []match) *census {
 }
 
 func (c *census) isPackage(p *part.Part) bool {
-	return c.lists && p.External && extract.IsPackage(p.Key)
+	return p.External && slices.Contains(c.packageKeys, p.Key)
 }
 
 // add takes in a pair of parts that has been compared.

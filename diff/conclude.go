@@ -23,7 +23,7 @@ func (c *comparison) conclude(root *result) {
 	}
 	var located []explain.Located
 	c.report.Root = root.node
-	c.assemble(root, nil, &located)
+	c.assemble(root, nil, "", &located)
 	switch {
 	case len(located) > 0:
 		c.report.Verdict, c.report.Findings = report.Different, explain.Findings(located, builds)
@@ -53,8 +53,9 @@ func (r *result) visible() bool {
 
 // assemble links the visible nodes below r, and lists those with causes. It reports whether it
 // listed any.
-func (c *comparison) assemble(r *result, path []string, located *[]explain.Located) (caused bool) {
-	here := explain.Located{Path: slices.Clone(path), Node: r.node}
+func (c *comparison) assemble(r *result, path []string, target string, located *[]explain.Located) (caused bool) {
+	target = cmp.Or(r.target, target)
+	here := explain.Located{Path: slices.Clone(path), Node: r.node, Target: target}
 	for _, o := range r.observations {
 		if o.Cause == "" {
 			c.report.Follows++
@@ -73,7 +74,7 @@ func (c *comparison) assemble(r *result, path []string, located *[]explain.Locat
 	for _, child := range r.children {
 		if child.visible() {
 			r.node.Details = append(r.node.Details, child.node)
-			caused = c.assemble(child, append(path, child.node.Source1), located) || caused
+			caused = c.assemble(child, append(path, child.node.Source1), target, located) || caused
 		}
 	}
 	r.node.Consequence = !caused && !c.Raw

@@ -93,6 +93,9 @@ func (c *comparison) comparePart(f *frame, pair *pairing, own *result) []*result
 		return nil
 	}
 	r := c.comparePair(f, pair)
+	if r != nil {
+		r.target = f.sides[pair.present()].opened.Targets[r.key]
+	}
 	if f.decided != nil && r != nil && r.has(isUnexamined) {
 		f.decided.Store(true)
 	}

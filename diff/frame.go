@@ -121,6 +121,9 @@ func totalLength(extents []part.Extent) (total int64) {
 
 func (f *frame) blobs() [2]part.Blob { return [2]part.Blob{f.sides[0].blob, f.sides[1].blob} }
 
+// machine is what runs the opened blobs, of which one may be empty.
+func (f *frame) machine() part.Machine { return max(f.sides[0].opened.Code, f.sides[1].opened.Code) }
+
 func (f *frame) isRoot() bool { return f.parent != nil && f.parent.parent == nil }
 
 // outer returns the same side of the enclosing frame, or nil.
@@ -185,7 +188,7 @@ func (s *side) findDebugFiles() extract.DebugFiles {
 	if _, isDirectory := s.blob.(part.Opener); s.frame.isRoot() && !isDirectory && s.c.DebugFiles == DebugFilesBeside {
 		files = extract.FindDebugFilesBeside(s.blob, env)
 	}
-	if s.opened != nil && s.opened.Regions == nil {
+	if s.opened != nil && s.opened.Code == part.NoCode {
 		for id, blob := range extract.FindDebugFiles(s.opened, env) {
 			files[id] = blob
 		}

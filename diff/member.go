@@ -297,7 +297,7 @@ func (c *comparison) comparePlain(f *frame, r *result, heads [2][]byte) {
 
 // view returns what the cause rules need to know about one of the frame's parts.
 func (f *frame) view(p *part.Part) explain.View {
-	view := explain.View{Listing: p.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
+	view := explain.View{Listing: p.Shape == part.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
 	view.Role, view.Advice = f.inherited(p)
 	return view
 }

@@ -218,10 +218,11 @@ func (m *matcher) pairByContent() {
 	for side := range m.left {
 		for at, i := range m.left[side] {
 			if p := m.part(side, i); p.File && !m.c.excludesFile(&p) {
-				if families[p.Family] == nil {
-					families[p.Family], names = new([2][]int), append(names, p.Family)
+				family := m.family(&p)
+				if families[family] == nil {
+					families[family], names = new([2][]int), append(names, family)
 				}
-				families[p.Family][side] = append(families[p.Family][side], at)
+				families[family][side] = append(families[family][side], at)
 			}
 		}
 	}
@@ -233,6 +234,15 @@ func (m *matcher) pairByContent() {
 		}
 	}
 	m.compact()
+}
+
+// family is a file's extract.Family within its container.
+func (m *matcher) family(p *part.Part) string {
+	if !m.f.isDirectory() {
+		return extract.Family(p.Key)
+	}
+	family := extract.Family(p.Name()) // the folders around it tell what its name means
+	return family[strings.LastIndexByte(family, '/')+1:]
 }
 
 // pairByVersionedName pairs leftover files that are named after their archives, whose names hold

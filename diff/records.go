@@ -40,7 +40,7 @@ func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2
 			continue
 		}
 		r.adopt(children[i])
-		if !tables[i].Silent {
+		if tables[i].Display != part.ChangesOnly {
 			noteFolded(r, &tables[i])
 		}
 		markConsequences(children[i], r.observations, &tables[i])
@@ -62,9 +62,9 @@ func (c *comparison) compareTable(f *frame, table *records.Table) *result {
 		return r
 	}
 	view := f.view(&part.Part{Role: table.Role, Advice: table.Advice})
-	if table.Separate {
+	if table.Display == part.Separate {
 		children := make([]*result, len(table.Changes))
-		c.pool.Each(len(children), func(i int) { children[i] = c.compareRecord(view, table, table.Changes[i]) })
+		c.pool.Each(len(children), func(i int) { children[i] = c.compareRecord(f, view, table, table.Changes[i]) })
 		if table.Role == part.Code {
 			slices.SortStableFunc(children, func(a, b *result) int { return cmp.Compare(weight(b), weight(a)) })
 		}
@@ -88,7 +88,7 @@ func isReordered(table *records.Table) bool {
 }
 
 // compareRecord returns the node of one record of a Separate table.
-func (c *comparison) compareRecord(view explain.View, table *records.Table, change records.Change) *result {
+func (c *comparison) compareRecord(f *frame, view explain.View, table *records.Table, change records.Change) *result {
 	var titles [2]string
 	for side, i := range change {
 		if i != records.Absent {
@@ -102,20 +102,22 @@ func (c *comparison) compareRecord(view explain.View, table *records.Table, chan
 		detail = "only on the " + sideNames[1-side] + " side"
 		r.comment("O%s", detail[1:])
 	} else if n := changedLines(r); n > 0 {
-		detail = counted(int(n), cmp.Or(table.Unit, "line")) + " differ"
+		detail = counted(int(n), cmp.Or(string(table.Unit), "line")) + " differ"
 		if n == 1 {
 			detail += "s"
 		}
-		if table.Unit == "instruction" && differsOnlyInNumbers(r.node.Diff) {
+		if table.Unit == part.Instruction && differsOnlyInNumbers(r.node.Diff) {
 			detail += ", only in numbers"
-			r.comment("%s", onlyNumbers)
+			r.comment("Only numbers differ, such as constants, offsets or line numbers")
+			r.onlyNumbers = true
 		}
 	}
 	isCode := func(o observation) bool { return o.Cause == report.Code }
 	if first := slices.IndexFunc(r.observations, isCode); first >= 0 {
 		o := r.observations[first].Observation
 		o.Item, o.Left, o.Right, o.Detail, o.Count = r.node.Source1, "", "", cmp.Or(detail, o.Detail), 1
-		if o.Noun = table.Noun; table.Bytecode {
+		o.Noun = table.Noun
+		if f.machine() == part.VirtualMachine {
 			o.Variant = explain.Bytecode
 		}
 		r.observations = slices.DeleteFunc(r.observations, isCode)
@@ -159,11 +161,9 @@ func changedRows(table *records.Table, changes []records.Change, side int) lines
 	})
 }
 
-const onlyNumbers = "Only numbers differ, such as constants, offsets or line numbers"
-
 // weight orders changed functions so that a patch comes before the line numbers that it shifted.
 func weight(r *result) int64 {
-	if slices.Contains(r.node.Comments, onlyNumbers) {
+	if r.onlyNumbers {
 		return 0
 	}
 	return changedLines(r)

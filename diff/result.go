@@ -23,12 +23,14 @@ type result struct {
 	observations []observation
 	hidden       int // differences here that were excluded or masked
 
-	key      string    // of the left part, or else the right
-	isFile   bool      // a file, and not a member that is part of one
-	ids      [2]string // the blobs' build IDs
-	builds   *explain.Builds
-	resized  bool // a file whose size changed, or a container whose files are not the same
-	timedOut bool
+	key         string    // of the left part, or else the right
+	isFile      bool      // a file, and not a member that is part of one
+	ids         [2]string // the blobs' build IDs
+	target      string    // the GPU that this part holds code for, if its container says so
+	builds      *explain.Builds
+	resized     bool // a file whose size changed, or a container whose files are not the same
+	timedOut    bool
+	onlyNumbers bool // a function whose instructions differ in nothing else
 }
 
 // An observation is a cause, or a consequence that waits for its cause to be found.

@@ -3,7 +3,6 @@ package diff
 import (
 	"io"
 	"slices"
-	"strings"
 
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/report"
@@ -26,7 +25,7 @@ func (c *comparison) compareViews(f *frame, pair *pairing, r *result) {
 func (c *comparison) diffViews(f *frame, pair *pairing, r *result) {
 	first := pair.first()
 	view := f.view(first)
-	if first.Listing {
+	if view.Listing {
 		view.Renamed = pair.renamed
 	}
 	var errs [2]error
@@ -40,7 +39,8 @@ func (c *comparison) diffViews(f *frame, pair *pairing, r *result) {
 		if view.Renamed != nil {
 			sources = [2]lines.Source{withoutSuffixes(sources[0], view.Renamed), withoutSuffixes(sources[1], view.Renamed)}
 		}
-		if errs = c.streamLines(r, view, sources, nil); first.Tree {
+		errs = c.streamLines(r, view, sources, nil)
+		if first.Shape == part.Tree {
 			checkTreeOrder(pair, r)
 		}
 	}
@@ -144,8 +144,7 @@ func sameRows(left, right part.Rows) bool {
 }
 
 func (c *comparison) excludesView(p *part.Part) bool {
-	isCommand := strings.Contains(p.Label+p.Key, "{}")
-	return c.excludesCommand(p.Command) || isCommand && c.excludesCommand(p.Name())
+	return slices.ContainsFunc(p.Commands(), c.excludesCommand)
 }
 
 func (c *comparison) excludesCommand(command string) bool {

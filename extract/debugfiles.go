@@ -67,7 +67,7 @@ func (files DebugFiles) add(name string, blob part.Blob, env part.Env, inDebugPa
 		if id := buildID(blob); id != "" && files[id] == nil {
 			files[id] = blob
 		}
-	} else if opened := Unpack(blob, env); opened != nil && opened.Regions == nil && depth > 0 {
+	} else if opened := Unpack(blob, env); opened != nil && opened.Code == part.NoCode && depth > 0 {
 		files.search(opened, env, inDebugPackage, depth-1)
 	}
 }

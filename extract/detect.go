@@ -1,11 +1,13 @@
 package extract
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"bindiff/extract/internal/codec/compress"
+	"bindiff/extract/internal/kit/listing"
+	"bindiff/extract/internal/pkg/debian"
 	"bindiff/internal/part"
 )
 
@@ -47,27 +49,17 @@ func IsText(head []byte) bool {
 
 // Lists reports whether blobs in a format name files beside them, which have to be compared even
 // when the blobs are equal.
-func Lists(format *part.Format) bool {
-	return format != nil && slices.Contains([]string{"changes", "dsc", "buildinfo"}, format.Name)
-}
+func Lists(format *part.Format) bool { return format != nil && format.Kind == part.Upload }
 
 // IsPackage reports whether a listed file is a binary package.
-func IsPackage(name string) bool {
-	return slices.Contains([]string{".deb", ".udeb", ".ddeb"}, path.Ext(name))
-}
+func IsPackage(name string) bool { return debian.IsPackage(name) }
 
 // WithoutCompression returns a file's name as it would be without its compression suffix.
-func WithoutCompression(name string) string {
-	switch suffix := path.Ext(name); suffix {
-	case ".gz", ".xz", ".zst", ".bz2", ".lzma", ".lz", ".lz4":
-		return strings.TrimSuffix(name, suffix)
-	case ".tgz", ".txz", ".tzst", ".tbz2", ".tbz", ".tlz":
-		return strings.TrimSuffix(name, suffix) + ".tar"
-	}
-	return name
-}
+func WithoutCompression(name string) string { return compress.WithoutSuffix(name) }
+
+// Family returns a file's name without the part that is made from its content, or "" if it has no
+// such part. Leftover files of one family are paired with the most similar one, however little that is.
+func Family(name string) string { return listing.Family(name) }
 
 // wrappers is the formats that are only compression.
-var wrappers = slices.DeleteFunc(slices.Clone(formats), func(format part.Format) bool {
-	return !slices.Contains([]string{"gzip", "xz", "zstd", "bzip2", "lzma", "lzip", "lz4"}, format.Name)
-})
+var wrappers = slices.DeleteFunc(slices.Clone(formats), func(format part.Format) bool { return format.Kind != part.Compression })

@@ -1,8 +1,6 @@
 package extract
 
 import (
-	"strings"
-
 	"bindiff/extract/internal/archive/dir"
 	"bindiff/extract/internal/pkg/debian"
 	"bindiff/extract/internal/pkg/oci"
@@ -15,17 +13,8 @@ func Input(path string, metadata, attributes bool) (part.Part, error) {
 	return dir.Argument(path, &dir.Options{Metadata: metadata, Attributes: attributes, Inspect: inspectDirectory})
 }
 
-// inspectDirectory takes the build environment from a directory's first .buildinfo file, and pairs
-// the files of an OCI layout.
+// inspectDirectory lets the formats that are laid out as folders have their say.
 func inspectDirectory(opened *part.Opened, env part.Env) {
 	oci.ArrangeDirectory(opened, env)
-	for _, p := range opened.Parts {
-		if opened.Environment != nil || !strings.HasSuffix(p.Key, ".buildinfo") {
-			continue
-		}
-		if blob, err := p.Member(env); err == nil {
-			opened.Environment = debian.Environment(blob)
-			part.Release(blob)
-		}
-	}
+	debian.InspectDirectory(opened, env)
 }

@@ -60,7 +60,7 @@ func (t tree) contents(blob part.Blob, env part.Env, depth int) {
 	}
 	members := map[string]part.Part{}
 	for i := range opened.Len() {
-		if p := opened.At(i); p.Member != nil && opened.Regions != nil {
+		if p := opened.At(i); p.Member != nil && opened.Code == part.Processor {
 			members[p.Name()] = p
 		} else if p.Member != nil {
 			t.member(p, env, depth)

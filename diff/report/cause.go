@@ -32,6 +32,10 @@ const (
 	Compression    Cause = "compression"     // the encoding of equal content
 	LineEndings    Cause = "line-endings"    // CRLF against LF
 	Padding        Cause = "padding"         // bytes that no structure uses
+	Version        Cause = "version"         // the release, or the binNMU, that the inputs state
+	Exports        Cause = "exports"         // which symbols a library offers
+	Serialization  Cause = "serialization"   // the encoding of equal values
+	BuildCache     Cause = "build-cache"     // a cache, log or machine identity that should not ship
 	Content        Cause = "content"         // anything else
 	Unexamined     Cause = "unexamined"      // what a limit left unread
 )
@@ -42,7 +46,7 @@ func Causes() []Cause {
 		FileMTime, FileOwner, FileMode, FileAttributes, FileOrder, FileSet, Timestamp,
 		Locale, BuildPath, BuildHost, BuildRecord, BuildID, Signature, Code,
 		TempName, RandomID, MemoryAddress, VCSRevision, LineOrder, ItemOrder, LinkOrder,
-		Toolchain, ToolPath, DynamicLinking, Compression, LineEndings, Padding, Content,
-		Unexamined,
+		Toolchain, ToolPath, DynamicLinking, Compression, LineEndings, Padding, Version,
+		Exports, Serialization, BuildCache, Content, Unexamined,
 	}
 }

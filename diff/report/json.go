@@ -23,6 +23,9 @@ type storedReport struct {
 	Hidden            int       `json:"hidden"`
 	TimedOut          bool      `json:"timed_out"`
 	Stale             []string  `json:"stale"`
+	Versions          *Versions `json:"versions"`
+	Notable           []Notable `json:"notable"`
+	LikelyCount       int       `json:"likely_follows"`
 	storedNode
 }
 
@@ -38,6 +41,8 @@ type storedNode struct {
 	Dropped     int64         `json:"dropped"`
 	File        bool          `json:"file"`
 	Causes      []Cause       `json:"causes"`
+	Proven      []Cause       `json:"proven"`
+	Likely      []Cause       `json:"likely"`
 	Consequence bool          `json:"consequence"`
 	Regions     []Region      `json:"regions"`
 	Pictures    []Picture     `json:"pictures"`
@@ -80,6 +85,7 @@ func read(lifter *diffLifter) (*Report, error) {
 		Root: root, Verdict: stored.Verdict, Inputs: stored.Inputs, Findings: stored.Findings,
 		Environment: stored.Environment, Files: stored.Files, Packages: stored.Packages,
 		Follows: stored.Follows, HiddenCount: stored.Hidden, TimedOut: stored.TimedOut, Stale: stored.Stale,
+		Versions: stored.Versions, Notable: stored.Notable, Likely: stored.LikelyCount,
 	}, nil
 }
 
@@ -106,7 +112,8 @@ func (s *storedNode) node(lifter *diffLifter, where string) (*Node, error) {
 	}
 	n := &Node{
 		Source1: *s.Source1, Source2: *s.Source2, Comments: s.Comments, File: s.File,
-		Causes: s.Causes, Consequence: s.Consequence, Regions: s.Regions, Pictures: s.Pictures, Members: s.Members,
+		Causes: s.Causes, Proven: s.Proven, Likely: s.Likely,
+		Consequence: s.Consequence, Regions: s.Regions, Pictures: s.Pictures, Members: s.Members,
 	}
 	if s.Diff != nil {
 		n.Diff = lifter.diff(*s.Diff)

@@ -33,6 +33,10 @@ type Report struct {
 	TimedOut    bool      // the comparison was cut short, so the tree is partial
 	Stale       []string  // entries of the allow file that matched nothing
 
+	Versions *Versions // nil unless the inputs state different versions
+	Notable  []Notable // the most important first
+	Likely   int       // differences that likely follow from a finding, which cannot be checked
+
 	// Imported marks a report that was read from diffoscope's JSON, which has no findings.
 	Imported bool
 
@@ -68,6 +72,19 @@ type Change struct {
 	Right string `json:"right"`
 }
 
+// Versions is the release that each input says it is.
+type Versions struct {
+	Left  string `json:"left"`
+	Right string `json:"right"`
+}
+
+// A Notable is a change that a reviewer must not miss, whatever caused it.
+type Notable struct {
+	Kind string   `json:"kind"`
+	Text string   `json:"text"`
+	Path []string `json:"path"` // as in Place
+}
+
 // A Node is a file, member or view that differs.
 type Node struct {
 	Source1, Source2 string
@@ -77,6 +94,8 @@ type Node struct {
 
 	File        bool      // a file or member, not a view of one
 	Causes      []Cause   // of this node's own differences, sorted; not those of its children
+	Proven      []Cause   // those of Causes whose every place in this node is proven
+	Likely      []Cause   // those of Causes that here likely follow from a finding, and are not a place of their own
 	Consequence bool      // everything in and below this node follows from findings elsewhere
 	Regions     []Region  // a binary's sections, with where each differs
 	Pictures    []Picture // the left and right image, or none
@@ -125,6 +144,28 @@ type Finding struct {
 	Count     int     `json:"count"`               // of all places
 	Places    []Place `json:"places"`              // the first few
 	Allowed   bool    `json:"allowed,omitempty"`   // the allow file covers every place
+
+	Evidence   Evidence `json:"evidence,omitempty"`   // empty in a report that was saved without it
+	Sources    []Source `json:"sources,omitempty"`    // the likeliest first
+	Variations []string `json:"variations,omitempty"` // what has to differ between two builds for it to show
+}
+
+// Evidence says how sure a finding is.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	Proven   Evidence = "proven"   // at every place, the values are the two builds' facts, or the format says what they are
+	Inferred Evidence = "inferred" // at some place, the cause is judged by how the change looks
+)
+
+// A Source is a line of the source tree that may have written a finding.
+type Source struct {
+	File      string `json:"file"` // from the top of the tree, with "/" between folders
+	Line      int    `json:"line"`
+	Text      string `json:"text"`
+	Reason    string `json:"reason"`
+	Corrected string `json:"corrected,omitempty"` // the line as it should be, where the rewrite is mechanical
 }
 
 // A Place is somewhere that a finding shows.

@@ -71,5 +71,6 @@ const Bytecode = "bytecode"
 type Located struct {
 	Path         []string // as in report.Place
 	Node         *report.Node
+	Target       string // the GPU that the node holds code for, or ""
 	Observations []Observation
 }

@@ -9,6 +9,7 @@ package part
 import (
 	"crypto"
 	"io"
+	"strings"
 )
 
 // HeadSize is how many of a blob's first bytes Format.Sniff is given.
@@ -27,7 +28,28 @@ type Format struct {
 	// Textual marks a format that is also text. When only one side is in it, or its views show no
 	// difference, the sides are compared as text.
 	Textual bool
+	Kind    Kind
 }
+
+// A Kind is what has to be known about a format before a blob is opened.
+type Kind uint8
+
+// The kinds of format.
+const (
+	SelfContained Kind = iota
+	Compression        // only a layer around one stream, which a search looks through
+	Upload             // names files that lie beside it, which are compared even if it is equal
+)
+
+// A Machine is what runs the code that a blob holds.
+type Machine uint8
+
+// The machines.
+const (
+	NoCode Machine = iota
+	Processor
+	VirtualMachine
+)
 
 // Opened is one side of a comparison, taken apart.
 type Opened struct {
@@ -46,6 +68,10 @@ type Opened struct {
 	Digests []crypto.Hash
 	// DecodedDigests are likewise the hashes that claims make about its members once decompressed.
 	DecodedDigests []crypto.Hash
+
+	Code     Machine           // what runs the blob, if it is a program
+	Packages []string          // the keys of the parts that are binary packages, for the headline
+	Targets  map[string]string // by key, the GPU that a part holds code for: "gfx803"
 
 	ID          string   // the build ID, in hex, which a file shares with its debug file
 	Generator   string   // the tool that the blob names as its maker: "GCC 12.2.0"
@@ -96,19 +122,15 @@ type Part struct {
 	// covers. Parts with equal Reads are compared if their Settings differ.
 	Settings string
 
-	Role    Role   // of all the text that no Field covers, and of a Hex or Member body as a whole
-	Advice  string // a fix particular to this format, for any finding here
-	Listing bool   // Rows is a file list: a row a file, keyed by the file's Key
-	Tree    bool   // Rows is a tree by indentation: a row that moves to another parent is not merely reordered
+	Role   Role   // of all the text that no Field covers, and of a Hex or Member body as a whole
+	Advice string // a fix particular to this format, for any finding here
+	Shape  Shape  // of Rows
 
 	// File marks a Member that a listing names. It can be excluded or renamed, and where it exists
 	// on one side only, the listing alone shows it. Any other part is compared with nothing then.
 	File bool
 	// Aliases are the keys of a File's other names, its hard links. A Claim may name any of them.
 	Aliases []string
-	// Family groups files whose names are derived from their content. Leftover files of one family
-	// are paired with the most similar one, however little that is.
-	Family string
 	// Encoding describes how a Member is stored, if Reads is not its content verbatim: a row for
 	// each setting. It runs after Member. The engine adds the stored size and hash.
 	Encoding Rows
@@ -125,6 +147,24 @@ type Part struct {
 	Hex *Hex
 	// Records holds like things whose position does not matter.
 	Records func() (*Records, error)
+}
+
+// A Shape says how the rows of a view relate to each other.
+type Shape uint8
+
+// The shapes.
+const (
+	Lines   Shape = iota
+	Listing       // a file list: a row a file, keyed by the file's Key
+	Tree          // nested by indentation: a row that moves to another parent is not merely reordered
+)
+
+// Commands returns the diffoscope views that the part is or stands in for. One may be empty.
+func (p *Part) Commands() []string {
+	if strings.Contains(p.Name(), "{}") {
+		return []string{p.Command, p.Name()}
+	}
+	return []string{p.Command}
 }
 
 // Name is the part's label, or its key if it has none.

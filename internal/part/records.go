@@ -18,39 +18,15 @@ type Table struct {
 	// Reordered is the role of equal records in another order: CodeOrder, or Derived. Plain means
 	// Derived.
 	Reordered Role
-	// Separate gives each changed record a node of its own, labelled by Title. Otherwise the rows
-	// of all changed records make one diff.
-	Separate bool
-	// Unit is one row of a Separate record, for "21 words differ". It defaults to "line".
-	Unit string
+	Unit      Unit // what one row of a Separate record is
 	// Moves is what equal records with other places did, as in "3 symbols only moved", the default.
 	Moves string
 	// Command is the diffoscope view that the table stands in for, as in Part.
 	Command string
 
-	// Bytecode marks Separate records whose code is for a virtual machine.
-	Bytecode bool
-	// Renames lets records with other keys pair, by content or by what refers to them. Another
-	// view has to show the names.
-	Renames bool
-	// Values marks constants: a reference to one is as good as a reference to an equal one. Their
-	// titles must not depend on where they lie.
-	Values bool
-	// Attached marks records that describe the target of their first Ref, as unwind data does a
-	// function. They pair as their owners do, and a change folds if the owner changed too.
-	Attached bool
-	// Implied marks records that a linker makes on demand. Those on one side only are just counted,
-	// since what asked for them shows as changed.
-	Implied bool
-	// Demanded marks records that are there because code asks for them, as imports are. If some came or
-	// went and none changed, they are shown, but follow from a change in the code.
-	Demanded bool
-	// Addresses marks records that tell the loader where things lie. They move only if those do.
-	Addresses bool
-	// Silent marks a table that repeats what others count, so only its changed records are told.
-	Silent bool
-	// Unlisted marks records that only serve as targets of references, and are never shown.
-	Unlisted bool
+	Identity Identity
+	Origin   Origin
+	Display  Display
 
 	Len    int
 	Record func(i int) Record
@@ -62,6 +38,64 @@ type Table struct {
 	// both sides for targets that are paired. Rows hold no address, so a move changes none.
 	Rows func(i int, name func(Ref) string) Rows
 }
+
+// An Identity says what makes a record on the left and one on the right the same thing.
+type Identity uint8
+
+// The identities. Records without a key always pair by content and order.
+const (
+	ByKey Identity = iota
+	// ByLikeness also pairs records with other keys, by content or by what refers to them. Another
+	// view has to show the names.
+	ByLikeness
+	// ByValue is for constants: a reference to one is as good as a reference to an equal one. Their
+	// titles must not depend on where they lie.
+	ByValue
+	// ByValueOrLikeness is for constants that may also be renamed.
+	ByValueOrLikeness
+	// ByOwner is for records that describe the target of their first Ref, as unwind data does a
+	// function. They pair as their owners do, and a change folds if the owner changed too.
+	ByOwner
+)
+
+// Renames reports whether records with other keys may pair.
+func (i Identity) Renames() bool { return i == ByLikeness || i == ByValueOrLikeness }
+
+// IsValue reports whether equal records can stand in for each other.
+func (i Identity) IsValue() bool { return i == ByValue || i == ByValueOrLikeness }
+
+// An Origin says why records are there, and so what a change in them may follow from.
+type Origin uint8
+
+// The origins.
+const (
+	FromSource Origin = iota
+	// FromLinker records are made on demand. Those on one side only are just counted, since what
+	// asked for them shows as changed.
+	FromLinker
+	// ForLoader records tell the loader where things lie. They move only if those things do.
+	ForLoader
+	// ForImports records are ForLoader, and are there because code asks for them. If some came or
+	// went and none changed, they are shown, but follow from a change in the code.
+	ForImports
+)
+
+// A Display says how a table's differences are shown.
+type Display uint8
+
+// The displays.
+const (
+	Together    Display = iota // the rows of all changed records make one diff, and moves are counted
+	Separate                   // each changed record has a node of its own, labelled by Title
+	ChangesOnly                // like Together, for a table whose moves another one counts
+	Never                      // the records only serve as targets of references
+)
+
+// A Unit is what one row of a record is, as in "21 words differ". The zero Unit is a line.
+type Unit string
+
+// Instruction is the unit of disassembled code, in which the engine looks for changed numbers.
+const Instruction Unit = "instruction"
 
 // A Record is one of many like things whose position does not matter.
 type Record struct {

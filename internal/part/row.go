@@ -42,28 +42,32 @@ type Role uint8
 
 // Roles that name a cause.
 const (
-	Plain       Role = iota // unknown: the text rules decide
-	Name                    // a file's name in a listing
-	MTime                   // a member's time
-	Owner                   // a member's user or group
-	Mode                    // a member's permissions
-	Attributes              // link counts, inodes, extended attributes
-	Order                   // a member's place in an order other than the listing's
-	Timestamp               // a time inside a file
-	Producer                // a tool's recorded version or flags; narrower text rules come first
-	Host                    // the host, user or kernel of the build
-	BuildPath               // the build directory
-	RandomID                // a seed, UUID or serial number
-	Linking                 // RPATH, NEEDED, symbol versions
-	Code                    // machine code or bytecode
-	CodeOrder               // the order of equal code
-	Signature               // a signature or certificate
-	Padding                 // bytes that no structure uses
-	Formatting              // white space that carries no value
-	Encoding                // a setting of the compressor or the archiver
-	BuildRecord             // a record of the build, such as a .buildinfo file
-	BadChecksum             // a checksum that the format found wrong
-	Content                 // data that no text rule should try to explain
+	Plain         Role = iota // unknown: the text rules decide
+	Name                      // a file's name in a listing
+	MTime                     // a member's time
+	Owner                     // a member's user or group
+	Mode                      // a member's permissions
+	Attributes                // link counts, inodes, extended attributes
+	Order                     // a member's place in an order other than the listing's
+	Timestamp                 // a time inside a file
+	Producer                  // a tool's recorded version or flags; narrower text rules come first
+	Host                      // the host, user or kernel of the build
+	BuildPath                 // the build directory
+	RandomID                  // a seed, UUID or serial number
+	Linking                   // RPATH, NEEDED, symbol versions
+	Code                      // machine code or bytecode
+	CodeOrder                 // the order of equal code
+	Signature                 // a signature or certificate
+	Padding                   // bytes that no structure uses
+	Formatting                // white space that carries no value
+	Encoding                  // a setting of the compressor or the archiver
+	BuildRecord               // a record of the build, such as a .buildinfo file
+	BadChecksum               // a checksum that the format found wrong
+	Version                   // the release that the input states
+	Exports                   // a symbol that a library offers
+	Serialization             // the encoding of equal values: flags, numbering, sharing
+	BuildCache                // a cache, log or machine identity that should not ship
+	Content                   // data that no text rule should try to explain
 )
 
 // Roles of consequences. Each folds only when its cause is in sight, and is a finding otherwise.

@@ -239,10 +239,10 @@ func (p *pairing) mayPair(l, r id) bool {
 		return false
 	}
 	lt, rt := left.tableOf(l), right.tableOf(r)
-	if left.twins[lt] != rt && (!left.tables[lt].Values || !right.tables[rt].Values) {
+	if left.twins[lt] != rt && (!left.tables[lt].Identity.IsValue() || !right.tables[rt].Identity.IsValue()) {
 		return false
 	}
-	return left.recs[l].key == right.recs[r].key || p.loose && left.tables[lt].Renames
+	return left.recs[l].key == right.recs[r].key || p.loose && left.tables[lt].Identity.Renames()
 }
 
 // same reports whether two records may pair and nothing known tells them apart.

@@ -44,7 +44,7 @@ func Compare(left, right *part.Records, each func(n int, task func(i int))) []Ta
 	p.run()
 	p.fresh = nil
 	for i := range tables {
-		if !tables[i].Unlisted {
+		if tables[i].Display != part.Never {
 			tables[i].judge()
 		}
 	}
@@ -77,7 +77,7 @@ func (p *pairing) pairTables() []Table {
 }
 
 func (t *Table) span() span {
-	in := span{renames: t.Renames, attached: t.Attached, unlisted: t.Unlisted}
+	in := span{renames: t.Identity.Renames(), attached: t.Identity == part.ByOwner, unlisted: t.Display == part.Never}
 	for side, index := range t.index {
 		if starts := t.pairing.sides[side].starts; index != Absent {
 			in.start[side], in.end[side] = starts[index], starts[index+1]
@@ -125,14 +125,14 @@ func (t *Table) judge() {
 
 // note records that l and r differ. One of them may be none.
 func (t *Table) note(in *span, l, r id) {
-	change, follows := Change{Absent, Absent}, t.Attached
+	change, follows := Change{Absent, Absent}, in.attached
 	for side, i := range [2]id{l, r} {
 		if i != none {
 			change[side] = int(i - in.start[side])
 			follows = follows && t.pairing.changed(side, t.pairing.sides[side].owner(i))
 		}
 	}
-	if follows || t.Implied && (l == none || r == none) {
+	if follows || t.Origin == part.FromLinker && (l == none || r == none) {
 		t.Followed++
 	} else {
 		t.Changes = append(t.Changes, change)
@@ -141,7 +141,7 @@ func (t *Table) note(in *span, l, r id) {
 
 // changed reports whether a record is shown as changed, added or removed.
 func (p *pairing) changed(side int, i id) bool {
-	if i == none || p.sides[side].table(i).Unlisted {
+	if i == none || p.sides[side].table(i).Display == part.Never {
 		return false
 	}
 	l := p.leftID(side, i)

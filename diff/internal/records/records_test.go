@@ -70,10 +70,10 @@ func TestPairing(t *testing.T) {
 		"moved":          {part.Table{}, []model{calls("f"), f, g}, []model{g, f, calls("f")}, "[]"},
 		"redirected":     {part.Table{}, []model{calls("f"), f, g}, []model{calls("g"), g, f}, "[main>main]"},
 		"other names":    {part.Table{}, []model{f}, []model{{"h", 1, nil, true}}, "[f> >h]"},
-		"renamed":        {part.Table{Renames: true}, []model{calls("f"), f}, []model{calls("h"), {"h", 1, nil, true}}, "[]"},
+		"renamed":        {part.Table{Identity: part.ByLikeness}, []model{calls("f"), f}, []model{calls("h"), {"h", 1, nil, true}}, "[]"},
 		"by its caller":  {part.Table{}, []model{unnamed("x", 3), f, calls("x")}, []model{f, calls("y"), unnamed("y", 4)}, "[x>y]"},
 		"by neighbours":  {part.Table{}, []model{f, unnamed("x", 3), g}, []model{f, unnamed("y", 4), g}, "[x>y]"},
-		"equal constant": {part.Table{Values: true}, []model{calls("x", "x"), unnamed("x", 3)}, []model{calls("x", "y"), unnamed("x", 3), unnamed("y", 3)}, "[>y]"},
+		"equal constant": {part.Table{Identity: part.ByValue}, []model{calls("x", "x"), unnamed("x", 3)}, []model{calls("x", "y"), unnamed("x", 3), unnamed("y", 3)}, "[>y]"},
 		"equal function": {part.Table{}, []model{calls("x", "x"), unnamed("x", 3)}, []model{calls("x", "y"), unnamed("x", 3), unnamed("y", 3)}, "[main>main >y]"},
 	} {
 		if got, _ := changes(c.table, c.left, c.right); fmt.Sprint(got) != c.want {

@@ -109,7 +109,7 @@ func (s *side) owner(i id) id {
 }
 
 // isValue reports whether i is a constant whose digest says all there is to it.
-func (s *side) isValue(i id) bool { return len(s.refsOf(i)) == 0 && s.table(i).Values }
+func (s *side) isValue(i id) bool { return len(s.refsOf(i)) == 0 && s.table(i).Identity.IsValue() }
 
 // fold shortens v, and keeps values under 2^32 apart.
 func fold(v uint64) uint32 { return uint32(v) ^ uint32(mix(0, v>>32)) }

@@ -120,7 +120,7 @@ func (d *directory) Open(env part.Env) (*part.Opened, error) {
 		}
 	}
 	opened := &part.Opened{Archive: true, Parts: make([]part.Part, 1, 1+len(entries))}
-	opened.Parts[0] = part.Part{Key: listing.Label, Listing: true, Rows: names}
+	opened.Parts[0] = part.Part{Key: listing.Label, Shape: part.Listing, Rows: names}
 	for _, e := range entries {
 		opened.Parts = append(opened.Parts, d.member(e))
 	}
@@ -137,11 +137,7 @@ func (d *directory) member(e fs.DirEntry) part.Part {
 		fail := func(part.Decoder) (part.Blob, error) { return nil, err }
 		return part.Part{Key: e.Name(), Label: path, File: true, External: true, Member: fail}
 	}
-	member := entry(e.Name(), path, info, d.options)
-	if family := listing.Family(path); family != "" {
-		member.Family = family[strings.LastIndexByte(family, '/'):]
-	}
-	return member
+	return entry(e.Name(), path, info, d.options)
 }
 
 // nameRow is a name in a directory's file list. Names made from a build ID are keyed alike.

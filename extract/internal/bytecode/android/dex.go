@@ -40,7 +40,7 @@ func openDex(blob part.Blob, env part.Env) (*part.Opened, error) {
 	c := cursor.Little(data)
 	size := min(max(c.At(signedFrom).U32(), dexHeaderSize), len(data))
 	signature := sha1.Sum(data[signedFrom:size]) //nolint:gosec // as above
-	opened := &part.Opened{Parts: []part.Part{{Key: "header", Shows: part.Span(0, signedFrom), Rows: part.RowsOf(
+	opened := &part.Opened{Code: part.VirtualMachine, Parts: []part.Part{{Key: "header", Shows: part.Span(0, signedFrom), Rows: part.RowsOf(
 		part.Property("version", part.Producer, string(data[4:7])),
 		sheet.Checksum("Adler-32", c.At(8).U32(), c.At(8).U32() == int(adler32.Checksum(data[12:size]))),
 		sheet.Checksum("SHA-1", data[12:signedFrom], bytes.Equal(signature[:], data[12:signedFrom])),
@@ -68,7 +68,7 @@ func (d *dex) records(env part.Env) (*part.Records, part.Rows, error) {
 	for i := range keys {
 		keys[i] = d.typeName(d.file, d.classes.item(d.file, i).U32())
 	}
-	classes, err := sheet.Table(env, part.Table{Key: "classes", Noun: "class", Separate: true}, keys, func(s *sheet.Sheet, i int) error {
+	classes, err := sheet.Table(env, part.Table{Key: "classes", Noun: "class", Display: part.Separate}, keys, func(s *sheet.Sheet, i int) error {
 		c := d.file.Fork()
 		if declared := d.writeClass(s, d.classes.item(c, i)); !d.complete {
 			if methods = append(methods, declared...); len(methods) > d.methods.count {
@@ -84,7 +84,7 @@ func (d *dex) records(env part.Env) (*part.Records, part.Rows, error) {
 	for i, m := range methods {
 		keys[i] = d.method(d.file, m.index)
 	}
-	table := part.Table{Key: "methods", Noun: "method", Bytecode: true, Separate: true}
+	table := part.Table{Key: "methods", Noun: "method", Display: part.Separate}
 	bodies, err := sheet.Table(env, table, keys, func(s *sheet.Sheet, i int) error {
 		c := d.file.Fork()
 		if s.Mark(part.Code, fmt.Sprintf("flags %#x", methods[i].flags)); methods[i].code != 0 {

@@ -56,7 +56,7 @@ func openXML(blob part.Blob, env part.Env) (*part.Opened, error) {
 		}
 		return c.Err()
 	})
-	opened := &part.Opened{Parts: []part.Part{{Key: "XML", Tree: true, Rows: rows}}}
+	opened := &part.Opened{Parts: []part.Part{{Key: "XML", Shape: part.Tree, Rows: rows}}}
 	for _, err := range rows {
 		if err != nil {
 			return opened, nil // the view reports it, and all bytes are left to hex

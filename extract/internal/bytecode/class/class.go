@@ -65,7 +65,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	methods, err := f.table(env, part.Table{Key: "methods", Noun: "method", Bytecode: true, Separate: true}, f.methods, methodFlags, &lines)
+	methods, err := f.table(env, part.Table{Key: "methods", Noun: "method", Display: part.Separate}, f.methods, methodFlags, &lines)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if !c.OK() {
 		return nil, c.Err()
 	}
-	return &part.Opened{Parts: []part.Part{
+	return &part.Opened{Code: part.VirtualMachine, Parts: []part.Part{
 		{Key: "class", Command: "javap -verbose -constants -s -l -private {}", Rows: part.RowsOf(header...)},
 		{Key: "members", Records: func() (*part.Records, error) { return &part.Records{Tables: []part.Table{fields, methods}}, nil }},
 		{Key: "unused constants", Rows: part.RowsOf(unused...)},

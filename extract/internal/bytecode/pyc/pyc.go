@@ -51,7 +51,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	}
 	c := cursor.Little(data)
 	minor, header := readHeader(c)
-	opened := &part.Opened{Parts: []part.Part{
+	opened := &part.Opened{Code: part.VirtualMachine, Parts: []part.Part{
 		{Key: "header", Reads: part.Span(0, headerSize), Shows: part.Span(0, headerSize), Rows: part.RowsOf(header...)},
 	}}
 	u := unmarshaller{Cursor: c, minor: minor, budget: cursor.NewBudget(env.Limits())}
@@ -65,7 +65,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	opened.Parts = append(opened.Parts,
 		part.Part{Key: "source file", Reads: body, Rows: part.RowsOf(m.sourceRow())},
 		part.Part{Key: "code", Reads: all, Records: func() (*part.Records, error) {
-			table, err := sheet.Table(env, part.Table{Key: "code objects", Noun: "code object", Bytecode: true, Separate: true}, m.names, m.write)
+			table, err := sheet.Table(env, part.Table{Key: "code objects", Noun: "code object", Display: part.Separate}, m.names, m.write)
 			return &part.Records{Tables: []part.Table{table}}, err
 		}},
 		part.Part{Key: "line numbers", Reads: body, Rows: sheet.Rows(env, m.writeLines)},

@@ -190,7 +190,7 @@ func (m *module) records(env part.Env) *part.Records {
 		}}
 	}
 	return &part.Records{Tables: []part.Table{
-		m.table(env, part.Table{Key: "functions", Noun: "function", Bytecode: true, Role: part.Code, Reordered: part.CodeOrder, Separate: true, Unit: "instruction"}, functions),
+		m.table(env, part.Table{Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Display: part.Separate, Unit: part.Instruction}, functions),
 		m.table(env, part.Table{Key: "declarations", Noun: "declaration"}, m.declarations),
 	}}
 }

@@ -60,9 +60,9 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		{Key: "code", Command: "wasm2wat --no-check {}", Records: func() (*part.Records, error) { return m.records(env), nil }},
 	}, m.parts...)
 	if !c.OK() {
-		return &part.Opened{Parts: parts}, c.Err()
+		return &part.Opened{Code: part.VirtualMachine, Parts: parts}, c.Err()
 	}
-	return &part.Opened{Parts: append(parts, sheet.Layout(env, blob, m.layout, "numbering, sizes and addresses of data",
+	return &part.Opened{Code: part.VirtualMachine, Parts: append(parts, sheet.Layout(env, blob, m.layout, "numbering, sizes and addresses of data",
 		"The module is the same but for its numbering or encoding. Link the same objects in the same order with one linker."))}, nil
 }
 

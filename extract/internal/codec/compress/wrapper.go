@@ -3,6 +3,7 @@ package compress
 import (
 	"encoding/binary"
 	"fmt"
+	"path"
 	"strings"
 	"sync/atomic"
 
@@ -14,6 +15,7 @@ func (m *Method) Format() part.Format {
 	return part.Format{
 		Name:    m.Name,
 		Summary: m.summary,
+		Kind:    part.Compression,
 		Sniff:   func(head []byte, _ part.Blob) bool { return m.sniff(head) },
 		Open: func(blob part.Blob, env part.Env) (*part.Opened, error) {
 			member := m.Member(blob, part.Extent{Len: blob.Size()})
@@ -21,6 +23,17 @@ func (m *Method) Format() part.Format {
 			return &part.Opened{Wrapper: true, Parts: []part.Part{member}}, nil
 		},
 	}
+}
+
+// WithoutSuffix returns a file's name as it would be without compression.
+func WithoutSuffix(name string) string {
+	switch suffix := path.Ext(name); suffix {
+	case ".gz", ".xz", ".zst", ".bz2", ".lzma", ".lz", ".lz4":
+		return strings.TrimSuffix(name, suffix)
+	case ".tgz", ".txz", ".tzst", ".tbz2", ".tbz", ".tlz":
+		return strings.TrimSuffix(name, suffix) + ".tar"
+	}
+	return name
 }
 
 // Member is the part for the compressed data at the given place in blob, with its Encoding. Bytes

@@ -74,7 +74,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	layout = append(layout, part.Extent{Off: covered, Len: int64(end) - covered})
 	slices.SortStableFunc(d.objects, func(a, b object) int { return a.number - b.number })
 
-	opened := &part.Opened{Parts: slices.Concat([]part.Part{{Key: "objects", Tree: true, Rows: sheet.Rows(env, d.write)}}, streams, []part.Part{
+	opened := &part.Opened{Parts: slices.Concat([]part.Part{{Key: "objects", Shape: part.Tree, Rows: sheet.Rows(env, d.write)}}, streams, []part.Part{
 		sheet.Layout(env, blob, layout, "offsets, spacing and order of objects",
 			"The objects are the same but laid out differently. Write the file with one version of one tool, or pass it through qpdf --deterministic-id."),
 	})}

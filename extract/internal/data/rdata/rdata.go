@@ -48,7 +48,7 @@ func openObject(blob part.Blob, env part.Env) (*part.Opened, error) {
 	}
 	body := []part.Extent{c.Since(int(headed[0].Len))}
 	opened.Parts = append(opened.Parts,
-		part.Part{Key: "objects", Reads: body, Tree: true, Rows: sheet.Rows(env, func(s *sheet.Sheet) error {
+		part.Part{Key: "objects", Reads: body, Shape: part.Tree, Rows: sheet.Rows(env, func(s *sheet.Sheet) error {
 			writer{s: s, index: isIndex(top)}.object("", top)
 			return nil
 		})},

@@ -57,7 +57,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	f.id, _ = f.BuildID()
 	f.bounds = sync.OnceValue(f.findBounds)
 	f.debug = sync.OnceValue(f.findDebugFile)
-	opened := &part.Opened{ID: f.id, Generator: f.generator()}
+	opened := &part.Opened{Code: part.Processor, ID: f.id, Generator: f.generator()}
 	for s := range f.free(func(*section) bool { return true }) {
 		opened.Regions = append(opened.Regions, part.Region{Name: s.Name, Extent: s.Extent})
 	}

@@ -74,7 +74,7 @@ func (p *program) exportTable(layout *machine.Layout) part.Table {
 		}))
 	}
 	versions := p.Versions()
-	table := part.Table{Key: "targets of exports", Noun: "export", Implied: true, Silent: true, Command: symbolsCommand}
+	table := part.Table{Key: "targets of exports", Noun: "export", Origin: part.FromLinker, Display: part.ChangesOnly, Command: symbolsCommand}
 	return leadingTo(table, layout, len(exports), func(i int) (string, uint64) {
 		s := symbols.At(int(exports[i]))
 		name := symbols.NameBytes(s)
@@ -118,7 +118,7 @@ func (p *program) noteOverwritten(holder *machine.Section, f *machine.Fixup, add
 
 func (p *program) overwrittenTable(layout *machine.Layout) part.Table {
 	return part.Table{
-		Key: "values under relocations", Noun: "value", Attached: true, Silent: true, Len: len(p.overwritten), Command: "readelf --wide --relocs {}",
+		Key: "values under relocations", Noun: "value", Identity: part.ByOwner, Display: part.ChangesOnly, Len: len(p.overwritten), Command: "readelf --wide --relocs {}",
 		Record: func(i int) part.Record {
 			return part.Record{Refs: []part.Ref{layout.Ref(p.overwritten[i].addr), layout.Ref(p.overwritten[i].value)}}
 		},

@@ -33,8 +33,8 @@ func (f *file) headersPart(others []part.Part) part.Part {
 	return recordsPart("headers", slices.Concat(shows, names, fill), hashed, func() ([]part.Table, error) {
 		const moves = "changed only in place, size or as shown above"
 		tables := []part.Table{
-			listed(part.Table{Key: "file header", Noun: "header field", Addresses: true, Moves: "followed the layout", Command: "readelf --wide --file-header {}"}, f.headerEntries(fill)),
-			listed(part.Table{Key: "segments", Noun: "segment", Addresses: true, Moves: "changed only in place or size", Command: "readelf --wide --program-header {}"}, f.segmentEntries()),
+			listed(part.Table{Key: "file header", Noun: "header field", Origin: part.ForLoader, Moves: "followed the layout", Command: "readelf --wide --file-header {}"}, f.headerEntries(fill)),
+			listed(part.Table{Key: "segments", Noun: "segment", Origin: part.ForLoader, Moves: "changed only in place or size", Command: "readelf --wide --program-header {}"}, f.segmentEntries()),
 			listed(part.Table{Key: "sections", Noun: "section", Moves: moves, Command: "readelf --wide --sections {}"}, f.sectionEntries()),
 		}
 		if symbols := f.StaticSymbols(); len(names) > 0 && (symbols == nil || symbols.Names.Extent != names[0]) {

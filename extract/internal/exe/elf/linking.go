@@ -36,7 +36,7 @@ func (f *file) linkingPart() []part.Part {
 	}
 	return recordsPart("dynamic linking", shows, []part.Extent{f.SectionsExtent}, func() ([]part.Table, error) {
 		tables := []part.Table{
-			listed(part.Table{Key: "dynamic section", Noun: "dynamic entry", Addresses: true, Role: part.Linking, Command: "readelf --wide --dynamic {}"},
+			listed(part.Table{Key: "dynamic section", Noun: "dynamic entry", Origin: part.ForLoader, Role: part.Linking, Command: "readelf --wide --dynamic {}"},
 				append(interpreter[:len(interpreter):len(interpreter)], f.dynamicEntries(dynamic)...)),
 		}
 		if symbols != nil {
@@ -123,11 +123,11 @@ func (f *file) dynamicSymbolTables(symbols *elffile.Symbols) []part.Table {
 			exports = append(exports, int32(i))
 		}
 	}
-	table := func(key, noun string, indexes []int32) part.Table {
-		t := part.Table{Key: key, Noun: noun, Role: part.Linking, Addresses: true, Demanded: key == "imports"}
+	table := func(key, noun string, origin part.Origin, indexes []int32) part.Table {
+		t := part.Table{Key: key, Noun: noun, Role: part.Linking, Origin: origin}
 		return f.symbolTable(t, symbols, len(indexes), func(i int) int { return int(indexes[i]) })
 	}
-	return []part.Table{table("imports", "import", imports), table("exports", "export", exports)}
+	return []part.Table{table("imports", "import", part.ForImports, imports), table("exports", "export", part.ForLoader, exports)}
 }
 
 // unusedDynamicStrings lists what is left in .dynstr that nothing names, as after patchelf.

@@ -249,7 +249,7 @@ func (u *unwindData) describe(f *frame, layout *machine.Layout) (fields [4][]byt
 
 func (u *unwindData) table(layout *machine.Layout) part.Table {
 	return part.Table{
-		Key: "unwind data", Noun: "unwind entry", Role: part.Code, Attached: true, Len: len(u.frames),
+		Key: "unwind data", Noun: "unwind entry", Role: part.Code, Identity: part.ByOwner, Len: len(u.frames),
 		Command: "readelf --wide --debug-dump=frames {}",
 		Record: func(i int) part.Record {
 			fields, refs := u.describe(&u.frames[i], layout)

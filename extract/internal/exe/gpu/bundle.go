@@ -130,6 +130,7 @@ func openBundle(blob part.Blob) (*part.Opened, error) {
 		members, err = nil, errors.Join(err, overlapping)
 	}
 	opened.Parts = append(append(opened.Parts, members...), view("layout", header, layout...))
+	declareTargets(opened)
 	return opened, err
 }
 

@@ -64,6 +64,7 @@ func fatbinSize(blob part.Blob) (int64, error) {
 
 func openFatbin(blob part.Blob, env part.Env) (*part.Opened, error) {
 	opened := &part.Opened{Generator: "CUDA toolkit"} // and not the compiler of the file around it
+	defer declareTargets(opened)
 	size, damage := fatbinSize(blob)
 	blob = part.Window(blob, 0, size)
 	for off, count := int64(fatbinHeaderSize), int64(1); off < size; count++ {

@@ -8,6 +8,7 @@ package gpu
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"bindiff/internal/limits"
@@ -60,6 +61,16 @@ func openSection(blob part.Blob, env part.Env, noun string, measure func(part.Bl
 		}
 	}
 	return opened, err
+}
+
+var processorName = regexp.MustCompile(`\b(gfx|sm_|compute_)[0-9][0-9a-z]*`)
+
+// declareTargets says which GPU each part is for. Every container here keys its parts by that.
+func declareTargets(opened *part.Opened) {
+	opened.Targets = map[string]string{}
+	for _, p := range opened.Parts {
+		opened.Targets[p.Key] = processorName.FindString(p.Key)
+	}
 }
 
 // stored is the member that lies verbatim at the given place.

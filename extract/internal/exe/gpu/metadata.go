@@ -133,7 +133,7 @@ func MetadataTables(data []byte) ([]part.Table, error) {
 		return nil, fmt.Errorf("AMDGPU metadata at offset %d: %w", d.pos(), err)
 	}
 	return []part.Table{
-		metadataTable(kernels, part.Table{Key: "kernel metadata", Noun: "kernel", Unit: "value", Role: part.Code, Separate: true}),
+		metadataTable(kernels, part.Table{Key: "kernel metadata", Noun: "kernel", Unit: "value", Role: part.Code, Display: part.Separate}),
 		metadataTable(others, part.Table{Key: "metadata", Noun: "key", Role: part.Producer}),
 	}, nil
 }
@@ -145,7 +145,7 @@ func metadataTable(items []metadataItem, t part.Table) part.Table {
 	t.Rows = func(i int, _ func(part.Ref) string) part.Rows {
 		return part.Lazy(func() (rows []part.Row, err error) {
 			var prefix []byte
-			if !t.Separate {
+			if t.Display != part.Separate {
 				prefix = []byte(items[i].name)
 			}
 			err = newDocument(items[i].data).walk(prefix, 0, func(path []byte, value any) {

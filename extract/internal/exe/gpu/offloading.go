@@ -24,6 +24,7 @@ var OffloadBinary = part.Format{
 	Sniff:   func(head []byte, _ part.Blob) bool { return bytes.HasPrefix(head, []byte(offloadMagic)) },
 	Open: func(blob part.Blob, env part.Env) (*part.Opened, error) {
 		opened := &part.Opened{}
+		defer declareTargets(opened)
 		return opened, eachContainer(blob, env, "offload binary", func(_ part.Blob, off int64) (int64, error) {
 			b := offloadBinary{section: blob, start: off}
 			err := b.read()

@@ -57,7 +57,7 @@ func openPTX(blob part.Blob, env part.Env) (*part.Opened, error) {
 	} else {
 		p.Records = func() (*part.Records, error) { return ptxRecords(text, env.Limits()) }
 	}
-	return &part.Opened{Parts: []part.Part{p}}, nil
+	return &part.Opened{Code: part.Processor, Parts: []part.Part{p}}, nil
 }
 
 // A ptxPiece is a run of lines: one function's definition, or what stands between two.
@@ -132,8 +132,8 @@ func ptxRecords(text part.Blob, l limits.Limits) (*part.Records, error) {
 	}
 	s.cut("", nil)
 	return &part.Records{Tables: []part.Table{
-		ptxTable(text, s.kernels, part.Table{Key: "kernels", Noun: "kernel", Role: part.Code, Reordered: part.CodeOrder, Separate: true}),
-		ptxTable(text, s.functions, part.Table{Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Separate: true}),
+		ptxTable(text, s.kernels, part.Table{Key: "kernels", Noun: "kernel", Role: part.Code, Reordered: part.CodeOrder, Display: part.Separate}),
+		ptxTable(text, s.functions, part.Table{Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Display: part.Separate}),
 		ptxTable(text, s.rest, part.Table{Key: "directives", Noun: "group of directives"}),
 	}}, nil
 }

@@ -14,7 +14,7 @@ import (
 
 // Open finishes the image, and puts its parts between the format's views and its members.
 func (m *Image) Open(views, members []part.Part) *part.Opened {
-	opened := &part.Opened{}
+	opened := &part.Opened{Code: part.Processor}
 	for _, s := range m.sections {
 		if s.Data.Len > 0 {
 			opened.Regions = append(opened.Regions, part.Region{Name: s.Name, Extent: s.Data})

@@ -152,7 +152,11 @@ func (f *file) directoryParts() ([]part.Part, error) {
 		}
 		f.image.Derived(name, w.read...)
 		if len(w.rows) > 0 {
-			parts = append(parts, part.Part{Key: name, Rows: part.RowsOf(w.rows...), Listing: d.index == pe.IMAGE_DIRECTORY_ENTRY_RESOURCE})
+			view := part.Part{Key: name, Rows: part.RowsOf(w.rows...)}
+			if d.index == pe.IMAGE_DIRECTORY_ENTRY_RESOURCE {
+				view.Shape = part.Listing
+			}
+			parts = append(parts, view)
 		}
 	}
 	if entry := f.optional.Int("entry point"); entry != 0 {

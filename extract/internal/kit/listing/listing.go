@@ -57,14 +57,14 @@ func Streamed(n int, start func() func(i int) (Entry, error), advice Advice) par
 			}
 		}
 	}
-	return part.Part{Key: Label, Listing: true, Advice: advice.Order, Rows: rows}
+	return part.Part{Key: Label, Shape: part.Listing, Advice: advice.Order, Rows: rows}
 }
 
 // File is the member for the file with the given stored name. The caller adds the body, Reads and
 // Shows.
 func File(name string) part.Part {
 	key := Key(name)
-	return part.Part{Key: key, Label: name, File: true, Family: Family(key)}
+	return part.Part{Key: key, Label: name, File: true}
 }
 
 // StoredFile is File for content that lies verbatim at the given place in blob.

@@ -103,7 +103,7 @@ func (t *Style) Finish(bom bool, end []byte) {
 
 // Parts returns the two views of a structured text, which together show all of it.
 func Parts(blob part.Blob, key string, content, formatting part.Rows) []part.Part {
-	return []part.Part{{Key: key, Shows: part.Whole(blob), Rows: content, Tree: true}, {Key: "formatting", Rows: formatting}}
+	return []part.Part{{Key: key, Shows: part.Whole(blob), Rows: content, Shape: part.Tree}, {Key: "formatting", Rows: formatting}}
 }
 
 // Starts reports whether head, after any byte order mark and white space, starts with one of chars.

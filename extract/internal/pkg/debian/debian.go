@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -15,15 +16,15 @@ import (
 
 // The formats.
 var (
-	Changes   = format(kindChanges, "Debian uploads (.changes): each field, and the files listed", openListing)
-	Source    = format(kindSource, "Debian source packages (.dsc): each field, and the files listed", openListing)
-	Buildinfo = format(kindBuildinfo, "Debian build records (.buildinfo): each field, the environment, and the files listed", openListing)
-	Control   = format(kindControl, "the control file of a Debian binary package: its fields", openControl)
+	Changes   = format(kindChanges, part.Upload, "Debian uploads (.changes): each field, and the files listed", openListing)
+	Source    = format(kindSource, part.Upload, "Debian source packages (.dsc): each field, and the files listed", openListing)
+	Buildinfo = format(kindBuildinfo, part.Upload, "Debian build records (.buildinfo): each field, the environment, and the files listed", openListing)
+	Control   = format(kindControl, part.SelfContained, "the control file of a Debian binary package: its fields", openControl)
 )
 
-func format(kind, summary string, open func(part.Blob, part.Env) (*part.Opened, error)) part.Format {
-	sniff := func(head []byte, blob part.Blob) bool { return load(head, blob).kind() == kind }
-	return part.Format{Name: kind, Summary: summary, Sniff: sniff, Open: open, Textual: true}
+func format(name string, kind part.Kind, summary string, open func(part.Blob, part.Env) (*part.Opened, error)) part.Format {
+	sniff := func(head []byte, blob part.Blob) bool { return load(head, blob).kind() == name }
+	return part.Format{Name: name, Kind: kind, Summary: summary, Sniff: sniff, Open: open, Textual: true}
 }
 
 // openListing opens a document that lists files.
@@ -56,6 +57,9 @@ func openListing(blob part.Blob, env part.Env) (*part.Opened, error) {
 		default:
 			member := func(part.Decoder) (part.Blob, error) { return file, err }
 			opened.Parts = append(opened.Parts, part.Part{Key: name, File: true, External: true, Member: member})
+			if IsPackage(name) {
+				opened.Packages = append(opened.Packages, name)
+			}
 		}
 	}
 	if len(absent) > 0 {
@@ -65,6 +69,24 @@ func openListing(blob part.Blob, env part.Env) (*part.Opened, error) {
 }
 
 const buildinfoSuffix = ".buildinfo"
+
+// IsPackage reports whether a listed file is a binary package.
+func IsPackage(name string) bool {
+	return slices.Contains([]string{".deb", ".udeb", ".ddeb"}, path.Ext(name))
+}
+
+// InspectDirectory takes a directory's build environment from its first .buildinfo file.
+func InspectDirectory(opened *part.Opened, env part.Env) {
+	for _, p := range opened.Parts {
+		if opened.Environment != nil || !strings.HasSuffix(p.Key, buildinfoSuffix) {
+			continue
+		}
+		if blob, err := p.Member(env); err == nil {
+			opened.Environment = Environment(blob)
+			part.Release(blob)
+		}
+	}
+}
 
 func sibling(env part.Env, name string) (part.Blob, error) {
 	if strings.ContainsAny(name, `/\`) || name == "." || name == ".." {

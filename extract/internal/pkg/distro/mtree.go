@@ -17,7 +17,7 @@ var MTree = part.Format{
 	Sniff:   func(head []byte, _ part.Blob) bool { return bytes.HasPrefix(head, []byte("#mtree")) },
 	Open: func(blob part.Blob, _ part.Env) (*part.Opened, error) {
 		view := sums.View("", blob, mtreeRow)
-		view.Listing = true
+		view.Shape = part.Listing
 		return &part.Opened{Parts: []part.Part{view}}, nil
 	},
 }

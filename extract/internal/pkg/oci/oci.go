@@ -66,7 +66,7 @@ func ArrangeDirectory(opened *part.Opened, env part.Env) {
 	for _, p := range opened.Parts {
 		names = append(names, part.Keyed(p.Key).Mark(part.Name, p.Key))
 	}
-	opened.Parts = slices.Insert(opened.Parts, 0, part.Part{Key: listing.Label, Listing: true, Rows: part.RowsOf(names...)})
+	opened.Parts = slices.Insert(opened.Parts, 0, part.Part{Key: listing.Label, Shape: part.Listing, Rows: part.RowsOf(names...)})
 	arrange(opened, env)
 }
 
@@ -118,7 +118,7 @@ func arrange(opened *part.Opened, env part.Env) {
 			// The IDs of the old layout cannot be verified. As parts of the image, not files of their
 			// own, they follow from any finding in it.
 			p.Key, p.Label, p.File = function, function, p.External || !strings.HasPrefix(function, oldLayer)
-		} else if p.Listing {
+		} else if p.Shape == part.Listing {
 			p.Rows = f.rename(p.Rows)
 		} else if p.Key == "repositories" && !p.External { // the tags of manifest.json again, with such IDs
 			p.File, p.Role = false, part.Derived

@@ -152,7 +152,7 @@ func (src *source) records() (*part.Records, error) {
 		f.stringTable(str),
 		f.stringTable(lineStr),
 	}
-	tables[1].Separate = true
+	tables[1].Display = part.Separate
 	if f.budget.Load() < 0 {
 		return nil, fmt.Errorf("the debug information refers to its own bytes over %d times, so only its hashes are compared", maxRereading)
 	}

@@ -110,7 +110,7 @@ func listingOf(arch Arch, order binary.ByteOrder, code []byte) string {
 	var text strings.Builder
 	for _, table := range layout.Tables() {
 		for i := range table.Len {
-			if table.Record(i); table.Unlisted {
+			if table.Record(i); table.Display == part.Never {
 				continue
 			}
 			for row, err := range table.Rows(i, func(r part.Ref) string {

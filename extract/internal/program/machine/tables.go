@@ -20,19 +20,19 @@ func (l *Layout) Tables() []part.Table {
 		"readelf --wide --decompress --hex-dump="
 	tables := []part.Table{
 		functions: {
-			Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Separate: true,
-			Unit: pick(l.Arch == Unknown, "word", "instruction"), Renames: true, Command: objdump,
+			Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Display: part.Separate,
+			Unit: pick(l.Arch == Unknown, "word", part.Instruction), Identity: part.ByLikeness, Command: objdump,
 		},
 		stubs:       {Key: "import stubs", Noun: "import stub", Role: part.Code, Command: objdump},
-		jumpTables:  {Key: "jump tables", Noun: "jump table", Role: part.Code, Attached: true, Command: hexDump + ".rodata {}"},
-		texts:       {Key: "strings", Noun: "string", Values: true, Command: "strings --all --bytes=8 {}"},
-		constants:   {Key: "read-only data", Noun: "constant", Values: true, Renames: true, Command: hexDump + ".rodata {}"},
-		variables:   {Key: "data", Noun: "variable", Renames: true, Reordered: part.CodeOrder, Command: hexDump + ".data {}"},
+		jumpTables:  {Key: "jump tables", Noun: "jump table", Role: part.Code, Identity: part.ByOwner, Command: hexDump + ".rodata {}"},
+		texts:       {Key: "strings", Noun: "string", Identity: part.ByValue, Command: "strings --all --bytes=8 {}"},
+		constants:   {Key: "read-only data", Noun: "constant", Identity: part.ByValueOrLikeness, Command: hexDump + ".rodata {}"},
+		variables:   {Key: "data", Noun: "variable", Identity: part.ByLikeness, Reordered: part.CodeOrder, Command: hexDump + ".data {}"},
 		slots:       {Key: "offset table", Noun: "table slot", Role: part.Linking, Command: "readelf --wide --relocs {}"},
-		descriptors: {Key: "kernel descriptors", Noun: "kernel", Unit: "field", Role: part.Code, Separate: true},
-		places:      {Key: "places", Noun: "place", Unlisted: true, Renames: true},
+		descriptors: {Key: "kernel descriptors", Noun: "kernel", Unit: "field", Role: part.Code, Display: part.Separate},
+		places:      {Key: "places", Noun: "place", Display: part.Never, Identity: part.ByLikeness},
 	}
-	tables[stubs].Implied, tables[slots].Implied = true, true
+	tables[stubs].Origin, tables[slots].Origin = part.FromLinker, part.FromLinker
 	if l.Arch >= AMDGPU {
 		tables[functions].Key, tables[functions].Noun, tables[functions].Unit = "kernels", "kernel", "word"
 	}
