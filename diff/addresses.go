@@ -27,19 +27,22 @@ func markConsequences(node *result, counted []observation, table *records.Table)
 	}
 }
 
-// settleAddresses makes findings of the changed addresses in a binary in which nothing had a reason
-// to move: it has its size, every section has its place and size, and every value that changed has its length.
-// Otherwise an allowed date could hide another entry point.
-func settleAddresses(f *frame, r *result) {
-	regions := f.sides[0].opened.Regions
-	inPlace := len(regions) > 0 && slices.Equal(regions, f.sides[1].opened.Regions) && f.sides[0].blob.Size() == f.sides[1].blob.Size()
-	if !inPlace || !r.hasCause() || r.has(mayDisplace) {
-		return
-	}
-	for _, o := range r.waiting(part.Derived) {
-		if o.Address {
-			o.Cause = report.Content
+// keptItsLayout reports whether a binary has its size, and every section its place and size.
+func keptItsLayout(f *frame) bool {
+	a, b := f.sides[0], f.sides[1]
+	return len(a.opened.Regions) > 0 && slices.Equal(a.opened.Regions, b.opened.Regions) && a.blob.Size() == b.blob.Size()
+}
+
+// addressThatCannotMove makes findings of the changed addresses in a binary that kept its layout,
+// and in which every changed value kept its length. Otherwise an allowed date could hide another
+// entry point.
+func addressThatCannotMove(binary *result) test {
+	fixed := binary.keptLayout && binary.hasCause() && !binary.has(mayDisplace)
+	return func(_ []*result, o *observation) outcome {
+		if fixed && o.Address {
+			return stands
 		}
+		return waits
 	}
 }
 

@@ -32,7 +32,7 @@ type byteDiff struct {
 }
 
 // diffBytes diffs two blobs as hex into r, and reports whether any row starts off its side's grid.
-func (c *comparison) diffBytes(r *result, view explain.View, blobs [2]part.Blob, rows [2]hexRow) (realigned bool) {
+func (c *comparison) diffBytes(r *result, view view, blobs [2]part.Blob, rows [2]hexRow) (realigned bool) {
 	d := &byteDiff{output: c.newOutput(r, view), blobs: blobs, rows: rows}
 	for side, row := range rows {
 		if row == nil {

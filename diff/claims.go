@@ -35,8 +35,8 @@ func (cl claim) names(side int) []fileDigest {
 func (c *comparison) checkClaims(f *frame, r *result, changed []match) {
 	var named, unnamed []claim
 	for _, child := range r.children {
-		for at, o := range child.waiting(part.Digest) {
-			cl := claim{o, at, "."}
+		for route, o := range child.waiting(part.Digest) {
+			cl := claim{o, route[len(route)-1], "."}
 			if child.node.File {
 				cl.folder = path.Dir(child.key)
 			}

@@ -10,10 +10,9 @@ import (
 
 // conclude settles what is left, and turns the results into the report's tree, findings and verdict.
 func (c *comparison) conclude(root *result) {
-	settleClaims(root)
-	settleDebugInfo(root)
-	settleBuildIDs(root)
-	settleDerived(root)
+	demoteIndirect(root)
+	settle(root, allDone)
+	settle(root, fileDone)
 
 	var builds *explain.Builds
 	for r := range root.all() {

@@ -50,13 +50,13 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	r.node.Comments = append(notes(a, b), r.node.Comments...)
 	c.illustrate(f, r)
 	c.checkClaims(f, r, pairs)
-	settleTotals(r)
-	settleAddresses(f, r)
+	r.keptLayout = keptItsLayout(f)
+	settle(r, containerDone)
 }
 
 // learn takes from the opened blobs what their parts inherit.
 func (f *frame) learn(r *result, a, b *part.Opened) {
-	r.ids = [2]string{a.ID, b.ID}
+	r.id = buildID{a.ID, b.ID}
 	f.generator = cmp.Or(b.Generator, a.Generator, f.generator)
 	if a.Environment != nil && b.Environment != nil {
 		f.builds = &explain.Builds{a.Environment, b.Environment}
@@ -160,7 +160,7 @@ func (c *comparison) finishMember(f *frame, pair *pairing, r *result) {
 		r.observe(explain.Observation{Cause: report.FileSet, Item: cleanText(pair.first().Name())})
 	}
 	if pair.first().File {
-		settleDerived(r)
+		settle(r, fileDone)
 	}
 }
 

@@ -45,7 +45,7 @@ func (c *comparison) compareEncodings(parent *frame, pair *pairing, contentDiffe
 	}
 	if !contentDiffers {
 		r.comment("The content is equal; only its compressed form differs.")
-		settleDerived(r)
+		settle(r, fileDone)
 	}
 	return r
 }

@@ -16,12 +16,12 @@ import (
 )
 
 // diffLines diffs two views into r, with a note if either fails.
-func (c *comparison) diffLines(r *result, view explain.View, sources [2]lines.Source) {
+func (c *comparison) diffLines(r *result, view view, sources [2]lines.Source) {
 	c.fail(r, c.streamLines(r, view, sources, nil))
 }
 
 // diffText diffs two blobs of text into r.
-func (c *comparison) diffText(r *result, view explain.View, blobs [2]part.Blob) {
+func (c *comparison) diffText(r *result, view view, blobs [2]part.Blob) {
 	var sources [2]lines.Source
 	for side, blob := range blobs {
 		sources[side] = lines.FromText(textOf(blob), c.limits.LineLength)
@@ -31,7 +31,7 @@ func (c *comparison) diffText(r *result, view explain.View, blobs [2]part.Blob) 
 
 // streamLines diffs two sources into r, and returns their errors. sum gives a side's SHA-256 if the
 // input is too much; nil means the hash of its lines.
-func (c *comparison) streamLines(r *result, view explain.View, sources [2]lines.Source, sum func(side int) string) [2]error {
+func (c *comparison) streamLines(r *result, view view, sources [2]lines.Source, sum func(side int) string) [2]error {
 	if sum == nil {
 		sum = func(side int) string { return sha256OfLines(sources[side]) }
 	}
@@ -73,20 +73,20 @@ type output struct {
 	hunks.Writer
 	c        *comparison
 	r        *result
-	view     explain.View
+	view     view
 	spool    *store.Spool
 	analyzer *explain.Analyzer
 	cut      bool // the input limit or the timeout ended the diff
 }
 
-func (c *comparison) newOutput(r *result, view explain.View) *output {
+func (c *comparison) newOutput(r *result, view view) *output {
 	spool := c.diffs.NewSpool(-1)
 	return &output{Writer: hunks.Writer{Out: spool, Context: c.Context, Keep: int64(c.KeepLines)}, c: c, r: r, view: view, spool: spool}
 }
 
 func (o *output) analyze() *explain.Analyzer {
 	if o.analyzer == nil {
-		o.analyzer = explain.NewAnalyzer(o.view)
+		o.analyzer = explain.NewAnalyzer(o.view.View)
 	}
 	return o.analyzer
 }

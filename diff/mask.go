@@ -17,7 +17,7 @@ const maskText = "[masked]"
 func (c *comparison) hidesText() bool { return len(c.Masks) > 0 || c.Metadata == MetadataRecursive }
 
 // masked returns the source with the user's masks applied, and without metadata if that is ignored.
-func (c *comparison) masked(source lines.Source, view explain.View) lines.Source {
+func (c *comparison) masked(source lines.Source, view view) lines.Source {
 	if !c.hidesText() {
 		return source
 	}

@@ -9,7 +9,6 @@ import (
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/report"
 	"bindiff/extract"
-	"bindiff/internal/explain"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
@@ -293,11 +292,4 @@ func (c *comparison) comparePlain(f *frame, r *result, heads [2][]byte) {
 		return
 	}
 	c.diffBytes(r, view, blobs, [2]hexRow{})
-}
-
-// view returns what the cause rules need to know about one of the frame's parts.
-func (f *frame) view(p *part.Part) explain.View {
-	view := explain.View{Listing: p.Shape == part.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
-	view.Role, view.Advice = f.inherited(p)
-	return view
 }

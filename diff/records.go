@@ -64,7 +64,7 @@ func (c *comparison) compareTable(f *frame, table *records.Table) *result {
 	view := f.view(&part.Part{Role: table.Role, Advice: table.Advice})
 	if table.Display == part.Separate {
 		children := make([]*result, len(table.Changes))
-		c.pool.Each(len(children), func(i int) { children[i] = c.compareRecord(f, view, table, table.Changes[i]) })
+		c.pool.Each(len(children), func(i int) { children[i] = c.compareRecord(view, table, table.Changes[i]) })
 		if table.Role == part.Code {
 			slices.SortStableFunc(children, func(a, b *result) int { return cmp.Compare(weight(b), weight(a)) })
 		}
@@ -88,7 +88,7 @@ func isReordered(table *records.Table) bool {
 }
 
 // compareRecord returns the node of one record of a Separate table.
-func (c *comparison) compareRecord(f *frame, view explain.View, table *records.Table, change records.Change) *result {
+func (c *comparison) compareRecord(view view, table *records.Table, change records.Change) *result {
 	var titles [2]string
 	for side, i := range change {
 		if i != records.Absent {
@@ -117,7 +117,7 @@ func (c *comparison) compareRecord(f *frame, view explain.View, table *records.T
 		o := r.observations[first].Observation
 		o.Item, o.Left, o.Right, o.Detail, o.Count = r.node.Source1, "", "", cmp.Or(detail, o.Detail), 1
 		o.Noun = table.Noun
-		if f.machine() == part.VirtualMachine {
+		if view.of.machine() == part.VirtualMachine {
 			o.Variant = explain.Bytecode
 		}
 		r.observations = slices.DeleteFunc(r.observations, isCode)
@@ -128,7 +128,7 @@ func (c *comparison) compareRecord(f *frame, view explain.View, table *records.T
 }
 
 // diffRecords diffs the rows of changed records into r. A change that no row shows is still observed.
-func (c *comparison) diffRecords(r *result, view explain.View, table *records.Table, changes []records.Change) {
+func (c *comparison) diffRecords(r *result, view view, table *records.Table, changes []records.Change) {
 	if c.work.Err() != nil {
 		r.timeOut()
 		return

@@ -23,12 +23,13 @@ type result struct {
 	observations []observation
 	hidden       int // differences here that were excluded or masked
 
-	key         string    // of the left part, or else the right
-	isFile      bool      // a file, and not a member that is part of one
-	ids         [2]string // the blobs' build IDs
-	target      string    // the GPU that this part holds code for, if its container says so
+	key         string // of the left part, or else the right
+	isFile      bool   // a file, and not a member that is part of one
+	id          buildID
+	target      string // the GPU that this part holds code for, if its container says so
 	builds      *explain.Builds
 	resized     bool // a file whose size changed, or a container whose files are not the same
+	keptLayout  bool // see keptItsLayout
 	timedOut    bool
 	onlyNumbers bool // a function whose instructions differ in nothing else
 }
@@ -87,33 +88,51 @@ func (r *result) visit(yield func(*result) bool) bool {
 	return yield(r) && !slices.ContainsFunc(r.children, func(child *result) bool { return !child.visit(yield) })
 }
 
-// waiting yields the unsettled consequences of one role in and below r.
-func (r *result) waiting(role part.Role) iter.Seq2[*result, *observation] {
-	return func(yield func(*result, *observation) bool) {
-		for below := range r.all() {
-			for i := range below.observations {
-				if o := &below.observations[i]; o.waitsAs(role) && !yield(below, o) {
-					return
-				}
+// observed yields the observations in and below r, each with the results that lead from r to it.
+// The path is valid until the next step.
+func (r *result) observed() iter.Seq2[[]*result, *observation] {
+	return func(yield func([]*result, *observation) bool) { r.visitObserved(make([]*result, 0, 8), yield) }
+}
+
+func (r *result) visitObserved(path []*result, yield func([]*result, *observation) bool) bool {
+	path = append(path, r)
+	for i := range r.observations {
+		if !yield(path, &r.observations[i]) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(r.children, func(child *result) bool { return !child.visitObserved(path, yield) })
+}
+
+// waiting is observed for the unsettled consequences of one role.
+func (r *result) waiting(role part.Role) iter.Seq2[[]*result, *observation] {
+	return func(yield func([]*result, *observation) bool) {
+		for path, o := range r.observed() {
+			if o.waitsAs(role) && !yield(path, o) {
+				return
 			}
 		}
 	}
 }
 
+// holds reports whether r or a result below it passes the test.
+func (r *result) holds(test func(*result) bool) bool {
+	return !r.visit(func(below *result) bool { return !test(below) })
+}
+
 // has reports whether any observation in or below r passes the test, or something there is hidden.
 func (r *result) has(test func(*observation) bool) bool {
-	for below := range r.all() {
+	return r.holds(func(below *result) bool {
 		for i := range below.observations {
 			if test(&below.observations[i]) {
 				return true
 			}
 		}
-		if below.hidden > 0 {
-			return true
-		}
-	}
-	return false
+		return below.hidden > 0
+	})
 }
+
+func (r *result) hasResized() bool { return r.holds(func(below *result) bool { return below.resized }) }
 
 func (r *result) hasCause() bool { return r.has(func(o *observation) bool { return o.Cause != "" }) }
 

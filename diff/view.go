@@ -6,8 +6,21 @@ import (
 
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/report"
+	"bindiff/internal/explain"
 	"bindiff/internal/part"
 )
+
+// A view is what the differs and the cause rules know about one of a frame's parts.
+type view struct {
+	explain.View
+	of *frame
+}
+
+func (f *frame) view(p *part.Part) view {
+	v := explain.View{Listing: p.Shape == part.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
+	v.Role, v.Advice = f.inherited(p)
+	return view{v, f}
+}
 
 // compareViews diffs two views of a frame's blobs into r.
 func (c *comparison) compareViews(f *frame, pair *pairing, r *result) {
