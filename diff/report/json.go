@@ -26,6 +26,7 @@ type storedReport struct {
 	Versions          *Versions `json:"versions"`
 	Notable           []Notable `json:"notable"`
 	LikelyCount       int       `json:"likely_follows"`
+	NotVaried         []string  `json:"not_varied"`
 	storedNode
 }
 
@@ -85,7 +86,7 @@ func read(lifter *diffLifter) (*Report, error) {
 		Root: root, Verdict: stored.Verdict, Inputs: stored.Inputs, Findings: stored.Findings,
 		Environment: stored.Environment, Files: stored.Files, Packages: stored.Packages,
 		Follows: stored.Follows, HiddenCount: stored.Hidden, TimedOut: stored.TimedOut, Stale: stored.Stale,
-		Versions: stored.Versions, Notable: stored.Notable, Likely: stored.LikelyCount,
+		Versions: stored.Versions, Notable: stored.Notable, Likely: stored.LikelyCount, NotVaried: stored.NotVaried,
 	}, nil
 }
 

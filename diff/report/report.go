@@ -37,6 +37,8 @@ type Report struct {
 	Notable  []Notable // the most important first
 	Likely   int       // differences that likely follow from a finding, which cannot be checked
 
+	NotVaried []string // of two builds that bindiff made: each setting that it could not vary, and why
+
 	// Imported marks a report that was read from diffoscope's JSON, which has no findings.
 	Imported bool
 

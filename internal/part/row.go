@@ -67,6 +67,7 @@ const (
 	Exports                   // a symbol that a library offers
 	Serialization             // the encoding of equal values: flags, numbering, sharing
 	BuildCache                // a cache, log or machine identity that should not ship
+	ItemOrder                 // of a view: the stored order of a set, or of a map's keys
 	Content                   // data that no text rule should try to explain
 )
 
