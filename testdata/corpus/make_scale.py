@@ -101,8 +101,24 @@ def nested(path: Path, side: int, tenths: int) -> None:
     path.write_bytes(gzip.compress(path.read_bytes(), mtime=0))
 
 
+def changed(path: Path, side: int, tenths: int) -> None:
+    """A zip of 300,000 small members, every one of which changes."""
+    with zipfile.ZipFile(path, "w") as packed:
+        for i in range(30_000 * tenths):
+            packed.writestr(zipfile.ZipInfo(f"dir{i // 1000}/file{i}"), b"entry %d\nside %d\n" % (i, side), zipfile.ZIP_DEFLATED)
+
+
+def deep(path: Path, side: int, tenths: int) -> None:
+    """A tree 1,500 folders deep, with a changed file in each."""
+    for level in range(150 * tenths):
+        path.mkdir(exist_ok=True)
+        (path / "file").write_text(f"level {level}\nside {side}\n")
+        path /= "d"
+
+
 MAKERS: dict[str, Maker] = {
-    make.__name__.replace("_", "-"): make for make in (text, unrelated, inserted, long_line, members, renamed, symbols, nested)
+    make.__name__.replace("_", "-"): make
+    for make in (text, unrelated, inserted, long_line, members, changed, renamed, deep, symbols, nested)
 }
 
 
