@@ -1,12 +1,9 @@
 package rdata
 
 import (
-	"bytes"
-
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"github.com/klauspost/compress/zlib"
 	"io"
 	"strings"
 
@@ -41,12 +38,7 @@ func sniffDatabase(head []byte, _ part.Blob) bool {
 	}
 	switch size := binary.BigEndian.Uint32(head); head[4] {
 	case methodZlib:
-		start := make([]byte, 6)
-		r, err := zlib.NewReader(bytes.NewReader(head[4:]))
-		if err != nil {
-			return false
-		}
-		_, _ = io.ReadFull(r, start) // start tells
+		start, _ := (&inflate.Buffer{Limits: limits.Default}).Inflate(head[4:]) // head may cut the stream short
 		return isSerialized(start)
 	case methodStored:
 		return isSerialized(head[5:])
