@@ -1,9 +1,13 @@
 package explain
 
 import (
+	"cmp"
 	"strings"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/rules"
+	"bindiff/internal/explain/scan"
+	"bindiff/internal/explain/variant"
 	"bindiff/internal/part"
 )
 
@@ -17,16 +21,16 @@ const (
 //
 // A row is first paired with the row that has its key, or failing that its text, anywhere in the
 // view (pairing.go). The rest are paired by likeness (leftovers.go). Each pair is compared field by
-// field (fields.go), and text without a role goes to the text rules (text.go).
+// field (fields.go), and text without a role goes to package rules.
 type Analyzer struct {
-	view  View
-	rules rules
-	tally tally
+	view   View
+	reader *rules.Reader
+	tally  tally
 
 	run     int    // counts the runs of changed rows; an equal row ends one
 	context string // the equal row before the current run
 	pairing pairing
-	order   orderEvidence
+	order   rules.Collations
 	vectors [2]bool
 	ranges  byteEvidence
 }
@@ -34,14 +38,14 @@ type Analyzer struct {
 // NewAnalyzer returns an Analyzer for one view.
 func NewAnalyzer(view View) *Analyzer {
 	view.Head = append([]byte(nil), view.Head[:min(len(view.Head), part.HeadSize)]...)
-	return &Analyzer{view: view, rules: rules{known: recorded(view.Builds), head: view.Head}, tally: tally{listing: view.Listing}}
+	return &Analyzer{view: view, reader: rules.NewReader(recorded(view.Builds), view.Head), tally: tally{listing: view.Listing}}
 }
 
 // Context gives the equal row that comes just before the next block of changed rows.
 func (a *Analyzer) Context(row part.Row) {
 	a.run++
-	a.context = strings.Clone(row.Text[max(0, len(row.Text)-contextBytes):])
-	a.order.context(row)
+	a.context = strings.Clone(scan.Tail(row.Text, rules.ContextBytes))
+	a.order.Restart(cmp.Or(row.Key, row.Text))
 }
 
 // Change gives the next block of changed rows. Either side may be empty, and a long run may come
@@ -55,7 +59,11 @@ func (a *Analyzer) Change(left, right []part.Row) {
 		a.changeWhole(left, right)
 		return
 	}
-	a.order.add(left, right)
+	for side, rows := range [2][]part.Row{left, right} {
+		for i := range rows {
+			a.order.Add(side, cmp.Or(rows[i].Key, rows[i].Text))
+		}
+	}
 	a.pairBlock(left, right)
 }
 
@@ -104,8 +112,8 @@ func (a *Analyzer) Finish() []Observation {
 		switch {
 		case o.Cause == report.Code && o.more != nil:
 			o.more.vectors = a.vectors
-		case (o.Cause == report.LineOrder || o.Cause == report.FileOrder) && a.order.twoCollations():
-			o.Variant = collation
+		case (o.Cause == report.LineOrder || o.Cause == report.FileOrder) && a.order.Differ():
+			o.Variant = variant.Collation
 		}
 	}
 	return observations
@@ -130,7 +138,7 @@ func usesVectors(rows []part.Row) bool {
 				continue
 			}
 			number, wide := strings.CutPrefix(text[at+1:], "mm")
-			digits := span(number, 0, isDigit)
+			digits := scan.Span(number, 0, scan.IsDigit)
 			if digits > 0 && (wide || text[at] == 'z' && strings.HasPrefix(number[digits:], ".")) {
 				return true
 			}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"bindiff/internal/explain/scan"
 	"bindiff/internal/part"
 )
 
@@ -204,9 +205,9 @@ func TestBytes(t *testing.T) {
 		"32-bit build time":  {View{Builds: dates}, "\x07" + word(1700000000) + word(9), "\x07" + word(1734567890) + word(9), "timestamp"},
 		"role":               {View{Role: part.Signature}, "built Nov 14 2023", "built Dec 19 2024", "signature"},
 	} {
-		before := commonPrefix(c.left, c.right)
+		before := scan.CommonPrefix(c.left, c.right)
 		a := NewAnalyzer(c.view)
-		a.Bytes(ByteChange{Left: []byte(c.left), Right: []byte(c.right), Before: before, After: commonSuffix(c.left[before:], c.right[before:])})
+		a.Bytes(ByteChange{Left: []byte(c.left), Right: []byte(c.right), Before: before, After: scan.CommonSuffix(c.left[before:], c.right[before:])})
 		if got := kinds(a.Finish()); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/rules"
+	"bindiff/internal/explain/scan"
 	"bindiff/internal/part"
 )
 
@@ -43,7 +45,8 @@ func (a *Analyzer) Bytes(c ByteChange) {
 			return
 		}
 		if seconds, ok := a.embeddedTime(&c); ok && role == part.Plain {
-			if a.ranges.epochs++; a.ranges.epochs == 1 {
+			a.ranges.epochs++
+			if a.ranges.epochs == 1 {
 				format := func(s int64) string { return time.Unix(s, 0).UTC().Format("2006-01-02 15:04:05 UTC") }
 				a.ranges.first = spot{left: format(seconds[leftSide]), right: format(seconds[rightSide])}
 			}
@@ -78,9 +81,9 @@ func hexGrowth(left, right string) int {
 	if len(left) != len(right) {
 		return 0
 	}
-	start := spanBack(left, commonPrefix(left, right), isHex)
-	end := span(left, len(left)-commonSuffix(left, right), isHex)
-	if start >= end || isWord(byteAt(left, start-1)) || isWord(byteAt(left, end)) {
+	start := scan.SpanBack(left, scan.CommonPrefix(left, right), scan.IsHex)
+	end := scan.Span(left, len(left)-scan.CommonSuffix(left, right), scan.IsHex)
+	if start >= end || scan.IsWord(scan.ByteAt(left, start-1)) || scan.IsWord(scan.ByteAt(left, end)) {
 		return 0
 	}
 	var values [2]int
@@ -100,13 +103,11 @@ func hexGrowth(left, right string) int {
 func (a *Analyzer) finishBytes() {
 	switch e := a.ranges; {
 	case e.epochs > a.pairing.unexplained:
-		a.tally.add(stamp, e.first, e.epochs)
+		a.tally.add(kind{cause: report.Timestamp}, e.first, e.epochs)
 	case e.epochs > 0:
 		a.unexplained(spot{}, nil, e.epochs)
 	}
 }
-
-func isText(c byte) bool { return c >= ' ' && c < 0x7f || c == '\n' || c == '\t' }
 
 // embeddedText accounts for a change in the strings of a binary, if it is one.
 func (a *Analyzer) embeddedText(c *ByteChange) bool {
@@ -120,14 +121,14 @@ func (a *Analyzer) embeddedText(c *ByteChange) bool {
 	changed, _ := c.changed()
 	before := min(c.Before, len(c.Left))
 	focus := [2]int{len(asText(c.Left[:before], valid)) - 1, len(asText(c.Left[:before+len(changed)], valid))}
-	e := &a.rules.result
-	if !a.countedString(c, valid, focus[1]-focus[0]) {
-		a.rules.walk(left, right, "", maxMisses, focus)
+	e, counted := a.countedString(c, valid, focus[1]-focus[0])
+	if !counted {
+		e = a.reader.ExplainRange(left, right, focus[0], focus[1])
 	}
-	if len(e.hits) > 0 && !believable(e) || len(e.hits) == 0 && (!all(e.rest.left, isText) || !all(e.rest.right, isText)) {
+	if len(e.Hits) > 0 && !believable(e) || len(e.Hits) == 0 && (!scan.All(e.Rest.Left, scan.IsText) || !scan.All(e.Rest.Right, scan.IsText)) {
 		return false
 	}
-	if len(e.hits) == 0 { // the digits of a time are text too, but its bytes seldom are
+	if len(e.Hits) == 0 { // the digits of a time are text too, but its bytes seldom are
 		if _, ok := a.embeddedTime(c); ok {
 			return false
 		}
@@ -137,44 +138,45 @@ func (a *Analyzer) embeddedText(c *ByteChange) bool {
 }
 
 // countedString reports whether the first changed byte is the length of the string behind it, and
-// if so leaves that string's explanation in the rules. Where the string runs on out of sight, the
+// if so returns that string's explanation. Where the string runs on out of sight, the
 // byte must have grown by just as much as the values that the rules found in it.
-func (a *Analyzer) countedString(c *ByteChange, valid bool, changed int) bool {
+func (a *Analyzer) countedString(c *ByteChange, valid bool, changed int) (*rules.Explanation, bool) {
 	const shortest = 6
 	if c.Before >= min(len(c.Left), len(c.Right)) || c.Left[c.Before] == c.Right[c.Before] {
-		return false
+		return nil, false
 	}
 	whole := true
 	for _, data := range [2][]byte{c.Left[c.Before:], c.Right[c.Before:]} {
 		length := int(data[0])
-		start := 1 + span(string(data[1:min(len(data), 4)]), 0, func(c byte) bool { return c == 0 }) // it may have four bytes
-		run := span(string(data), start, isText) - start
+		start := 1 + scan.Span(string(data[1:min(len(data), 4)]), 0, func(c byte) bool { return c == 0 }) // it may have four bytes
+		run := scan.Span(string(data), start, scan.IsText) - start
 		if run < shortest || run != length && (run > length || start+run < len(data)) {
-			return false
+			return nil, false
 		}
 		whole = whole && run == length
 	}
 	left, right := asText(c.Left[c.Before+1:], valid), asText(c.Right[c.Before+1:], valid)
-	a.rules.walk(left, right, "", maxMisses, [2]int{0, max(1, changed, commonPrefix(left, right))})
-	return whole || a.rules.result.growth() == int(c.Right[c.Before])-int(c.Left[c.Before])
+	e := a.reader.ExplainRange(left, right, 0, max(1, changed, scan.CommonPrefix(left, right)))
+	return e, whole || e.Growth() == int(c.Right[c.Before])-int(c.Left[c.Before])
 }
 
 // believable reports whether there are hits, and none that arbitrary bytes could have caused.
-func believable(e *explanation) bool {
-	for _, h := range e.hits {
-		if h.cause == report.LineEndings || len(h.left)+len(h.right) < 8 || !all(h.left+h.right, isText) && len(h.left) < 8 {
+func believable(e *rules.Explanation) bool {
+	for _, h := range e.Hits {
+		if h.Cause == report.LineEndings || len(h.Left)+len(h.Right) < 8 || !scan.All(h.Left+h.Right, scan.IsText) && len(h.Left) < 8 {
 			return false
 		}
 	}
-	return len(e.hits) > 0
+	return len(e.Hits) > 0
 }
 
 // hasString reports whether data holds n characters in a row, of one byte or of two.
 func hasString(data []byte, n int) bool {
 	run := 0
 	for i, c := range data {
-		if isText(c) {
-			if run++; run == n {
+		if scan.IsText(c) {
+			run++
+			if run == n {
 				return true
 			}
 		} else if c != 0 || i == 0 || data[i-1] == 0 {
@@ -193,7 +195,7 @@ func asText(data []byte, valid bool) string {
 			text = append(text, 1, c, 1)
 			continue
 		}
-		wide := c == 0 && i > 0 && isText(data[i-1]) && (i > 1 && data[i-2] == 0 || i+2 < len(data) && isText(data[i+1]) && data[i+2] == 0)
+		wide := c == 0 && i > 0 && scan.IsText(data[i-1]) && (i > 1 && data[i-2] == 0 || i+2 < len(data) && scan.IsText(data[i+1]) && data[i+2] == 0)
 		if !wide && (c != 0 || !bytes.HasSuffix(text, []byte{0})) {
 			text = append(text, c)
 		}
@@ -218,8 +220,8 @@ func (a *Analyzer) embeddedTime(c *ByteChange) (seconds [2]int64, ok bool) {
 			if order == binary.BigEndian {
 				upperHalf = at - 4
 			}
-			wide := zeros(upperHalf) && !all(string(c.Left[at:at+4])+string(c.Right[at:at+4]), isText)
-			if likelyTimes(seconds) && (wide || a.rules.known.nearBuilds(seconds)) {
+			wide := zeros(upperHalf) && !scan.All(string(c.Left[at:at+4])+string(c.Right[at:at+4]), scan.IsText)
+			if rules.LikelyTimes(seconds) && (wide || a.reader.Known.NearBuilds(seconds)) {
 				return seconds, true
 			}
 		}

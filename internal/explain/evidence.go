@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/rules"
 )
 
 // shareEvidence lets what one view proves explain the same substitution in others, where there was
@@ -12,24 +13,25 @@ import (
 func shareEvidence(located []Located, builds *Builds) {
 	known := recorded(builds)
 	if known == nil {
-		known = &knowledge{}
+		known = &rules.Knowledge{}
 	}
-	learned := map[hit]bool{}
+	const maxLessons = 256
+	learned := map[rules.Hit]bool{}
 	for _, l := range located {
 		for _, o := range l.Observations {
-			if h := (hit{kind{cause: o.Cause}, o.Left, o.Right}); len(learned) < maxSubstitutions && teaches(o.Cause) && !learned[h] {
+			if h := o.hit(); len(learned) < maxLessons && teaches(o.Cause) && !learned[h] {
 				learned[h] = true
-				known.learn(o.Cause, o.Left, o.Right)
+				known.Learn(o.Cause, o.Left, o.Right)
 			}
 		}
 	}
-	if len(known.substitutions) == 0 {
+	if known.Empty() {
 		return
 	}
-	r := &rules{known: known}
+	r := rules.NewReader(known, nil)
 	growths := pathGrowths(located)
 	for i := range located {
-		r.reconsider(&located[i], growths)
+		reconsider(r, &located[i], growths)
 	}
 }
 
@@ -44,16 +46,20 @@ func fileOf(l *Located) string { return strings.Join(l.Path[:max(0, len(l.Path)-
 
 // pathGrowths finds the build paths that differ in length. A number in the same file that differs by
 // as much is the length of such a string, as Go and Rust store it.
-func pathGrowths(located []Located) map[growth]hit {
-	growths := map[growth]hit{}
+func pathGrowths(located []Located) map[growth]rules.Hit {
+	growths := map[growth]rules.Hit{}
 	for i := range located {
 		for _, o := range located[i].Observations {
 			if o.Cause == report.BuildPath && len(o.Left) != len(o.Right) {
-				growths[growth{fileOf(&located[i]), len(o.Right) - len(o.Left)}] = hit{kind{cause: o.Cause}, o.Left, o.Right}
+				growths[growth{fileOf(&located[i]), len(o.Right) - len(o.Left)}] = o.hit()
 			}
 		}
 	}
 	return growths
+}
+
+func (o *Observation) hit() rules.Hit {
+	return rules.Hit{Kind: rules.Kind{Cause: o.Cause}, Left: o.Left, Right: o.Right}
 }
 
 func teaches(cause report.Cause) bool {
@@ -61,18 +67,18 @@ func teaches(cause report.Cause) bool {
 }
 
 // reconsider replaces the observations of a node that the rules now explain.
-func (r *rules) reconsider(l *Located, growths map[growth]hit) {
+func reconsider(r *rules.Reader, l *Located, growths map[growth]rules.Hit) {
 	var revised []Observation
 	changed := false
 	for _, o := range l.Observations {
-		hits := r.revise(&o, func(bytes int) hit { return growths[growth{fileOf(l), bytes}] })
+		hits := revise(r, &o, func(bytes int) rules.Hit { return growths[growth{fileOf(l), bytes}] })
 		if hits == nil {
 			revised = append(revised, o)
 			continue
 		}
 		changed, o.Advice = true, ""
 		for _, h := range hits {
-			o.Cause, o.Variant, o.Left, o.Right = h.cause, h.variant, h.left, h.right
+			o.Cause, o.Variant, o.Left, o.Right = h.Cause, h.Variant, h.Left, h.Right
 			revised = append(revised, o)
 		}
 	}
@@ -95,22 +101,22 @@ func (l *Located) replace(revised []Observation) {
 }
 
 // revise returns a hit for each cause that together explain all that an observation stands for, or nil.
-func (r *rules) revise(o *Observation, grownBy func(bytes int) hit) []hit {
+func revise(r *rules.Reader, o *Observation, grownBy func(bytes int) rules.Hit) []rules.Hit {
 	if o.more == nil {
 		return nil
 	}
-	var hits []hit
+	var hits []rules.Hit
 	for _, text := range o.more.residue {
-		e := r.explain(text.left, text.right, "")
+		e := r.Explain(text.Left, text.Right, "")
 		if text.growth != 0 {
-			path := grownBy(text.growth)
-			e = &explanation{hits: []hit{path}, unexplained: path.cause == ""}
+			found := grownBy(text.growth)
+			e = &rules.Explanation{Hits: []rules.Hit{found}, Unexplained: found.Cause == ""}
 		}
-		if e.unexplained {
+		if e.Unexplained {
 			return nil
 		}
-		for _, h := range e.hits {
-			if !slices.ContainsFunc(hits, func(seen hit) bool { return seen.kind == h.kind }) {
+		for _, h := range e.Hits {
+			if !slices.ContainsFunc(hits, func(seen rules.Hit) bool { return seen.Kind == h.Kind }) {
 				hits = append(hits, h)
 			}
 		}

@@ -5,6 +5,9 @@ import (
 	"strings"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/rules"
+	"bindiff/internal/explain/scan"
+	"bindiff/internal/explain/variant"
 	"bindiff/internal/part"
 )
 
@@ -20,7 +23,7 @@ func (a *Analyzer) kindOf(role part.Role) kind {
 	case role == part.Name && a.view.Listing:
 		return kind{cause: report.FileSet}
 	case role == part.Formatting:
-		return kind{cause: report.Padding, variant: formatting}
+		return kind{cause: report.Padding, variant: variant.Formatting}
 	}
 	return kind{cause: roleCauses[role]}
 }
@@ -39,6 +42,8 @@ var roleCauses = [part.Derived]report.Cause{
 	part.BuildPath: report.BuildPath, part.RandomID: report.RandomID,
 	part.Linking: report.DynamicLinking, part.Code: report.Code, part.CodeOrder: report.LinkOrder,
 	part.Signature: report.Signature, part.Padding: report.Padding, part.Encoding: report.Compression,
+	part.Version: report.Version, part.Exports: report.Exports, part.Serialization: report.Serialization,
+	part.BuildCache: report.BuildCache, part.ItemOrder: report.ItemOrder,
 	part.BuildRecord: report.BuildRecord, part.BadChecksum: report.Content,
 }
 
@@ -123,7 +128,7 @@ func (a *Analyzer) compareRows(left, right *part.Row, context string) {
 // contradictsDigest reports whether a changed field is the size of a file whose digest, in the same
 // rows, has not changed. A listing's rows have derived fields that are not sizes.
 func (a *Analyzer) contradictsDigest(left, right *part.Row, l, r segment) bool {
-	if l.field.Role != part.Derived || a.view.Listing || !isDigit(byteAt(l.text, 0)) || strings.TrimSpace(l.text) == strings.TrimSpace(r.text) {
+	if l.field.Role != part.Derived || a.view.Listing || !scan.IsDigit(scan.ByteAt(l.text, 0)) || strings.TrimSpace(l.text) == strings.TrimSpace(r.text) {
 		return false
 	}
 	hasClaim := func(f part.Field) bool { return f.Claim != nil }
@@ -262,7 +267,7 @@ func hasRole(row *part.Row, role part.Role) bool {
 func onlyLabelled(row *part.Row) bool {
 	for i := 0; i <= len(row.Fields); i++ {
 		gap := strings.TrimSpace(segmentAt(row, i).gap)
-		if some(gap, isWord) && (i > 0 || !strings.HasSuffix(gap, ":")) {
+		if scan.Some(gap, scan.IsWord) && (i > 0 || !strings.HasSuffix(gap, ":")) {
 			return false
 		}
 	}
@@ -275,16 +280,16 @@ func (a *Analyzer) compareText(role part.Role, s spot, before string) {
 	case part.MTime:
 		a.compareMTimes(s)
 	case part.Timestamp:
-		for _, k := range timeKinds(s.left, s.right) {
-			a.tally.add(k, s, 1)
+		for _, k := range rules.TimeKinds(s.left, s.right) {
+			a.tally.add(kindFrom(k), s, 1)
 		}
 	case part.BuildPath:
-		s.left, s.right = buildFolders(s.left, s.right)
+		s.left, s.right = rules.BuildFolders(s.left, s.right)
 		a.blame(role, s, 1)
 	case part.Content:
 		a.compareData(s)
 	case part.Plain, part.Name, part.Producer, part.Linking, part.DebugText:
-		a.record(role, s, a.rules.explain(s.left, s.right, before))
+		a.record(role, s, a.reader.Explain(s.left, s.right, before))
 	default:
 		a.blame(role, s, 1)
 	}
@@ -293,8 +298,8 @@ func (a *Analyzer) compareText(role part.Role, s spot, before string) {
 // compareMTimes tells members' times that are all a whole zone apart from others.
 func (a *Analyzer) compareMTimes(s spot) {
 	k := kind{cause: report.FileMTime}
-	if !a.tally.has(k) && slices.Contains(timeKinds(s.left, s.right), kind{cause: report.Timestamp, variant: timeZone}) {
-		k.variant = timeZone
+	if !a.tally.has(k) && slices.Contains(rules.TimeKinds(s.left, s.right), rules.Kind{Cause: report.Timestamp, Variant: variant.TimeZone}) {
+		k.variant = variant.TimeZone
 	}
 	a.tally.add(k, s, 1)
 }
@@ -304,11 +309,11 @@ func (t *tally) has(k kind) bool {
 }
 
 // record counts what the text rules found in text of the given role.
-func (a *Analyzer) record(role part.Role, s spot, e *explanation) {
-	fallback := e.unexplained
-	for _, h := range e.hits {
-		if narrows(role, h.cause, e.unexplained) {
-			a.tally.add(h.kind, spot{item: s.item, left: h.left, right: h.right}, 1)
+func (a *Analyzer) record(role part.Role, s spot, e *rules.Explanation) {
+	fallback := e.Unexplained
+	for _, h := range e.Hits {
+		if narrows(role, h.Cause, e.Unexplained) {
+			a.tally.add(kindFrom(h.Kind), spot{item: s.item, left: h.Left, right: h.Right}, 1)
 		} else {
 			fallback = true
 		}
@@ -316,7 +321,7 @@ func (a *Analyzer) record(role part.Role, s spot, e *explanation) {
 	switch {
 	case !fallback:
 	case role == part.Plain:
-		a.unexplained(spot{item: s.item, left: e.rest.left, right: e.rest.right, advice: s.advice}, &e.rest, 1)
+		a.unexplained(spot{item: s.item, left: e.Rest.Left, right: e.Rest.Right, advice: s.advice}, &excerpt{Excerpt: e.Rest}, 1)
 	default:
 		a.blame(role, s, 1)
 	}

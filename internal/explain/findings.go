@@ -3,12 +3,16 @@ package explain
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/advice"
+	"bindiff/internal/explain/variant"
 	"bindiff/internal/hunks"
 	"bindiff/internal/part"
 )
+
+// maxWriters bounds the origins that are kept for a finding's fix.
+const maxWriters = 64
 
 // A group gathers the observations that make one finding.
 type group struct {
@@ -18,13 +22,12 @@ type group struct {
 	places     []report.Place // the first of each node
 	spare      []report.Place // further ones, shown if there is room
 	first      Observation
-	oneValue   bool           // every example shows the same two values
-	advice     []string       // each once
-	unadvised  bool           // some observation came without advice
-	generators map[string]int // the places that each wrote
-	generator  string         // the one that wrote most
-	nouns      []string       // what the places are; "" for rows
-	targets    []string       // the GPU architectures that the places lie under; "" for none
+	oneValue   bool            // every example shows the same two values
+	writers    []advice.Writer // each once
+	generators map[string]int  // the places that each wrote
+	generator  string          // the one that wrote most
+	nouns      []string        // what the places are; "" for rows
+	targets    []string        // the GPU architectures that the places lie under; "" for none
 	vectors    [2]bool
 	kernels    map[[2]string]bool // those counted, by target and name
 }
@@ -52,11 +55,11 @@ func Findings(located []Located, builds *Builds) []report.Finding {
 			if general[o.Cause] {
 				o.Variant = ""
 			}
-			if variant, ok := unfounded[o.Follows]; ok && o.Cause == report.Content {
-				o.Variant = variant
+			if name, ok := unfounded[o.Follows]; ok && o.Cause == report.Content {
+				o.Variant = name
 			}
 			g := groupFor(&groups, &o)
-			g.add(l.Path, o, !slices.Contains(seen, g))
+			g.add(&l, o, !slices.Contains(seen, g))
 			if !slices.Contains(seen, g) {
 				seen = append(seen, g)
 			}
@@ -73,7 +76,7 @@ func Findings(located []Located, builds *Builds) []report.Finding {
 }
 
 // unfounded holds the variants of content for consequences that had no cause.
-var unfounded = map[part.Role]string{part.Derived: bookkeeping, part.DebugInfo: debugOnly}
+var unfounded = map[part.Role]string{part.Derived: variant.Bookkeeping, part.DebugInfo: variant.DebugOnly}
 
 func groupFor(groups *[]*group, o *Observation) *group {
 	k := kind{cause: o.Cause, variant: o.Variant}
@@ -86,14 +89,15 @@ func groupFor(groups *[]*group, o *Observation) *group {
 	return (*groups)[len(*groups)-1]
 }
 
-func (g *group) add(path []string, o Observation, newNode bool) {
+func (g *group) add(l *Located, o Observation, newNode bool) {
+	path := l.Path
 	place := report.Place{Path: path, Item: o.Item, Left: o.Left, Right: o.Right, Detail: o.Detail}
 	record := o.Noun != "" && o.Cause == report.Code
 	switch {
 	case !record:
 		g.count += max(o.Count, 1)
 		o.Noun = ""
-	case g.repeatsKernel(path):
+	case g.repeatsKernel(l.Target, path):
 		newNode = false
 	case newNode: // a function is one place, however many of its instructions differ
 		g.count++
@@ -108,19 +112,18 @@ func (g *group) add(path []string, o Observation, newNode bool) {
 		g.spare = append(g.spare, escaped(place))
 	}
 	g.oneValue = g.oneValue && o.Left == g.first.Left && o.Right == g.first.Right
-	o.Advice = cmp.Or(o.Advice, generatorFix(o.Generator, g.kind))
-	g.unadvised = g.unadvised || o.Advice == ""
-	if o.Advice != "" {
-		note(&g.advice, o.Advice)
+	if w := (advice.Writer{Tool: o.Generator, Advice: o.Advice}); len(g.writers) < maxWriters && !slices.Contains(g.writers, w) {
+		g.writers = append(g.writers, w)
 	}
 	if o.Generator != "" {
-		if g.generators[o.Generator]++; g.generators[o.Generator] > g.generators[g.generator] {
+		g.generators[o.Generator]++
+		if g.generators[o.Generator] > g.generators[g.generator] {
 			g.generator = o.Generator
 		}
 	}
 	note(&g.nouns, o.Noun)
 	if o.Cause == report.Code {
-		note(&g.targets, gpuTarget(path))
+		note(&g.targets, l.Target)
 	}
 	if o.more != nil {
 		g.vectors = [2]bool{g.vectors[leftSide] || o.more.vectors[leftSide], g.vectors[rightSide] || o.more.vectors[rightSide]}
@@ -129,9 +132,8 @@ func (g *group) add(path []string, o Observation, newNode bool) {
 
 // repeatsKernel reports whether a GPU kernel was counted before: its code, descriptor, metadata and
 // PTX are one place.
-func (g *group) repeatsKernel(path []string) bool {
-	target := gpuTarget(path)
-	if target == "" {
+func (g *group) repeatsKernel(target string, path []string) bool {
+	if target == "" || len(path) == 0 {
 		return false
 	}
 	key := [2]string{target, path[len(path)-1]}
@@ -164,18 +166,6 @@ func escaped(p report.Place) report.Place {
 	}
 }
 
-// gpuTarget returns the innermost GPU architecture that a path names, such as gfx803 or sm_75.
-func gpuTarget(path []string) string {
-	for _, name := range slices.Backward(path) {
-		for _, prefix := range [...]string{"gfx", "sm_", "compute_"} {
-			if at := strings.Index(name, prefix); at >= 0 && isDigit(byteAt(name, at+len(prefix))) && !isWord(byteAt(name, at-1)) {
-				return name[at:span(name, at+len(prefix), isAlnum)]
-			}
-		}
-	}
-	return ""
-}
-
 func (g *group) finding() report.Finding {
 	// Spare examples follow the first one of their node.
 	room := maxExamples - len(g.places)
@@ -191,6 +181,14 @@ func (g *group) finding() report.Finding {
 		f.Generator = printable(g.generator)
 	}
 	return f
+}
+
+func (g *group) fix() string {
+	c := advice.Case{Cause: g.cause, Variant: g.variant, Writers: g.writers}
+	if g.vectors[leftSide] != g.vectors[rightSide] {
+		c.Variant = variant.Native
+	}
+	return advice.Fix(c)
 }
 
 // namesGenerator reports whether the tool that wrote a file is the place to look for a cause.

@@ -8,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/scan"
 	"bindiff/internal/part"
 )
 
@@ -29,7 +30,7 @@ func shapeOf(text string) (s shape) {
 	var previous uint32
 	for i := range min(len(text), 256) {
 		c := uint32(text[i])
-		if isDigit(text[i]) {
+		if scan.IsDigit(text[i]) {
 			c = '0'
 		}
 		bit := (previous<<8 | c) * 0x9e3779b1 >> 24
@@ -188,13 +189,13 @@ func (a *Analyzer) explains(left, right *held) bool {
 		if !counterparts(left, right) {
 			return false
 		}
-		_, ok := a.rules.explainsAll(plainText(&left.Row), plainText(&right.Row), left.context)
+		_, ok := a.reader.ExplainsAll(plainText(&left.Row), plainText(&right.Row), left.context)
 		if ok {
 			a.compareRows(&left.Row, &right.Row, left.context)
 		}
 		return ok
 	}
-	e, ok := a.rules.explainsAll(left.Text, right.Text, left.context)
+	e, ok := a.reader.ExplainsAll(left.Text, right.Text, left.context)
 	if ok {
 		a.record(part.Plain, spot{item: left.Key}, e)
 	}
@@ -276,7 +277,7 @@ func (a *Analyzer) skim(left, right []part.Row) {
 	unrelated := max(len(left), len(right))
 	for i := range min(len(left), len(right)) {
 		l, r := left[i].Text, right[i].Text
-		if commonPrefix(l, r)+commonSuffix(l, r) >= max(shared, len(l)/4) && l != r {
+		if scan.CommonPrefix(l, r)+scan.CommonSuffix(l, r) >= max(shared, len(l)/4) && l != r {
 			a.compareRows(&left[i], &right[i], "")
 			unrelated--
 		}

@@ -4,6 +4,8 @@ package explain
 
 import (
 	"bindiff/diff/report"
+	"bindiff/internal/explain/rules"
+	"bindiff/internal/explain/variant"
 	"bindiff/internal/part"
 )
 
@@ -35,6 +37,9 @@ type Observation struct {
 	// an observation of its own.
 	Claims [2]*part.Claim
 
+	// Proven says that at every place the values are the builds' facts, or the format says what they are.
+	Proven bool
+
 	Variant     string // a case of the cause with its own title and fix: "time-zone"
 	Item        string // the key of the row: a member's name
 	Left, Right string
@@ -57,15 +62,21 @@ type evidence struct {
 	tentative bool // as in kind
 }
 
+// An excerpt is changed text that no rule explained.
+type excerpt struct {
+	rules.Excerpt
+	growth int // in place of the texts, if they are one number in hex: the right one less the left
+}
+
 // Variants of report.Content that the engine observes.
 const (
-	WrongChecksum     = "wrong-checksum"     // a checksum does not match what it covers
-	UncheckedChecksum = "unchecked-checksum" // a checksum differs, and what it covers is not in sight
-	Damaged           = "damaged"            // a file could not be read or parsed
+	WrongChecksum     = variant.WrongChecksum
+	UncheckedChecksum = variant.UncheckedChecksum
+	Damaged           = variant.Damaged
 )
 
 // Bytecode is the variant of report.Code for a virtual machine.
-const Bytecode = "bytecode"
+const Bytecode = variant.Bytecode
 
 // Located is the observations of one node.
 type Located struct {

@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/rules"
 	"bindiff/internal/part"
 )
 
@@ -283,12 +284,12 @@ func (a *Analyzer) unexplained(s spot, text *excerpt, n int) {
 	a.tally.add(kind{cause: report.Content}, s, n)
 	switch {
 	case p.residueLost:
-	case text == nil || len(text.left) > maxValue || len(text.right) > maxValue:
+	case text == nil || len(text.Left) > maxValue || len(text.Right) > maxValue:
 		p.residueLost = true
 	case slices.Contains(p.residue, *text):
 	case len(p.residue) == maxResidue:
 		p.residueLost = true
 	default:
-		p.residue = append(p.residue, excerpt{left: strings.Clone(text.left), right: strings.Clone(text.right), growth: text.growth})
+		p.residue = append(p.residue, excerpt{rules.Excerpt{Left: strings.Clone(text.Left), Right: strings.Clone(text.Right)}, text.growth})
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"unicode/utf8"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/rules"
+	"bindiff/internal/explain/scan"
 	"bindiff/internal/part"
 )
 
@@ -23,6 +25,10 @@ type kind struct {
 	address bool
 	// tentative marks a value that an author may as well have changed: see withdrawTentative.
 	tentative bool
+}
+
+func kindFrom(k rules.Kind) kind {
+	return kind{cause: k.Cause, variant: k.Variant, tentative: k.Tentative}
 }
 
 // A spot is one changed value.
@@ -148,7 +154,7 @@ func (m *memberSet) add(name string) {
 	case !m.overflow:
 		m.overflow, m.folder = true, strings.Clone(name[:strings.LastIndexByte(name, '/')+1])
 	case !strings.HasPrefix(name, m.folder):
-		shared := m.folder[:commonPrefix(name, m.folder)]
+		shared := m.folder[:scan.CommonPrefix(name, m.folder)]
 		m.folder = shared[:strings.LastIndexByte(shared, '/')+1]
 	}
 }

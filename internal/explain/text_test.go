@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"bindiff/internal/explain/rules"
 	"bindiff/internal/part"
 )
 
@@ -95,7 +96,7 @@ func TestSpellings(t *testing.T) {
 // An allowed finding must never hide another difference, so no rule may swallow one next to it.
 func TestAnotherChangeInTheLineIsContent(t *testing.T) {
 	for _, s := range readSpellings(t) {
-		if strings.Contains(s.left+s.right, "\n") || strings.Contains(s.want, "line-endings") || translated(s.left, s.right) {
+		if strings.Contains(s.left+s.right, "\n") || strings.Contains(s.want, "line-endings") || rules.Translated(s.left, s.right) {
 			continue
 		}
 		for _, pair := range [][2]string{
@@ -132,8 +133,8 @@ func TestSplicedSpellingsAreAccountedFor(t *testing.T) {
 		if left != right && len(observe(View{}, lines(left), lines(right))) == 0 {
 			t.Errorf("%q -> %q: nothing observed", left, right)
 		}
-		buildFolders(left, right)
-		timeKinds(left, right)
+		rules.BuildFolders(left, right)
+		rules.TimeKinds(left, right)
 	}
 }
 

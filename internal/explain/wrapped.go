@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/rules"
+	"bindiff/internal/explain/scan"
 	"bindiff/internal/part"
 )
 
@@ -19,13 +21,14 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 			if row == nil {
 				continue
 			}
-			if size += len(row.Text); len(row.Fields) > 0 || size > maxJoined {
+			size += len(row.Text)
+			if len(row.Fields) > 0 || size > maxJoined {
 				return false
 			}
 			lines[side], first = append(lines[side], row.Text), cmp.Or(first, row)
 		}
 	}
-	if a.view.Role != part.Plain || len(lines[leftSide]) == 0 || len(lines[rightSide]) == 0 || len(matches) < 2 && !isSpace(byteAt(first.Text, 0)) ||
+	if a.view.Role != part.Plain || len(lines[leftSide]) == 0 || len(lines[rightSide]) == 0 || len(matches) < 2 && !scan.IsSpace(scan.ByteAt(first.Text, 0)) ||
 		slices.Equal(listItems(lines[leftSide]), listItems(lines[rightSide])) {
 		return false
 	}
@@ -43,7 +46,7 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 		if above := strings.TrimSuffix(first.context, "\r"); left[0] == ' ' && right[0] == ' ' {
 			left, right = above+left[1:], above+right[1:]
 		}
-		if e, ok := a.rules.explainsAll(left, right, first.context); ok && len(e.hits) > 0 && (sameBreaks || slices.ContainsFunc(e.hits, shiftsText)) {
+		if e, ok := a.reader.ExplainsAll(left, right, first.context); ok && len(e.Hits) > 0 && (sameBreaks || slices.ContainsFunc(e.Hits, shiftsText)) {
 			a.record(part.Plain, spot{item: first.Key}, e)
 			return true
 		}
@@ -52,7 +55,7 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 }
 
 // shiftsText reports whether a value can have moved the breaks of its line.
-func shiftsText(h hit) bool { return len(h.left) != len(h.right) || h.cause == report.ItemOrder }
+func shiftsText(h rules.Hit) bool { return len(h.Left) != len(h.Right) || h.Cause == report.ItemOrder }
 
 // unfold joins lines that were cut at a fixed width and continue after one space, as in a manifest.
 func unfold(lines []string) string {
@@ -65,7 +68,7 @@ func unquote(lines []string) string {
 	text := lines[0]
 	for _, line := range lines[1:] {
 		line = strings.TrimSpace(line)
-		if quote := byteAt(line, 0); (quote == '"' || quote == '\'') && byteAt(text, len(text)-1) == quote {
+		if quote := scan.ByteAt(line, 0); (quote == '"' || quote == '\'') && scan.ByteAt(text, len(text)-1) == quote {
 			text = text[:len(text)-1] + line[1:]
 		} else {
 			text += "\n" + line
@@ -90,7 +93,7 @@ func rewrapped(lines [2][]string) bool {
 	for side := range lines {
 		for _, line := range lines[side] {
 			counts[side] = append(counts[side], len(wordsOf(line)))
-			indents[side] = append(indents[side], line[:span(line, 0, isSpace)])
+			indents[side] = append(indents[side], line[:scan.Span(line, 0, scan.IsSpace)])
 		}
 		indents[side] = slices.Compact(indents[side])
 	}

@@ -14,9 +14,9 @@ import (
 	"bindiff/internal/part"
 )
 
-// Observe returns the observations of one node's own diff and comments. shifted says that the
+// observe returns the observations of one node's own diff and comments. shifted says that the
 // sections of its file have moved, which changes the addresses stored in them.
-func Observe(n *report.Node, shifted bool) []explain.Observation {
+func observe(n *report.Node, shifted bool) []explain.Observation {
 	comments := strings.Join(n.Comments, "\n")
 	if strings.Contains(comments, "Reached max container depth") {
 		return []explain.Observation{{Cause: report.Unexamined, Detail: "diffoscope reached --max-container-depth", Count: 1}}
@@ -67,7 +67,7 @@ func (d *diff) observe(label, comments string, shifted bool) []explain.Observati
 		return restated(d.rows(explain.View{}, nil), report.LineOrder)
 	case strings.HasPrefix(label, "readelf "), has("zipdetails ", "zipinfo -v", "zipnote ", "bsdtar "):
 		return []explain.Observation{{Follows: part.Derived, Count: 1}}
-	case d.isHex():
+	case d.isHexDump():
 		return d.bytes()
 	}
 	return d.rows(explain.View{}, textPatterns)
@@ -178,7 +178,7 @@ func (d *diff) code() []explain.Observation {
 	return []explain.Observation{{Cause: report.Code, Count: 1}}
 }
 
-func (d *diff) isHex() bool {
+func (d *diff) isHexDump() bool {
 	head := make([]byte, 256)
 	n, _ := d.text.ReadAt(head, 0) // a short diff ends before the buffer does
 	_, first, _ := strings.Cut(string(head[:n]), "\n")

@@ -1,16 +1,19 @@
-package explain
+// Package calendar reads dates and times of day, as programs and locales spell them.
+package calendar
 
 import (
 	"strings"
 	"time"
+
+	"bindiff/internal/explain/scan"
 )
 
-// A moment is a date, a time of day or both, as a text spells it. Absent parts are zero.
-type moment struct {
-	year, month, day     int
+// A Moment is a date, a time of day or both, as a text spells it. Absent parts are zero.
+type Moment struct {
+	Year, Month, Day     int
 	hour, minute, second int
 	fraction             string
-	clock, seconds       bool // it has a time of day, and that has seconds
+	Clock, seconds       bool // it has a time of day, and that has seconds
 	zone                 string
 	offset               int // minutes east of UTC
 	hasOffset            bool
@@ -18,7 +21,7 @@ type moment struct {
 	languages uint32 // those that have all its names; 0 if it has none
 	lowerCase bool   // the month's name starts with a small letter
 	weak      bool   // an abbreviation that may be an ordinary word
-	layout    string
+	Layout    string // of the date, in the letters that are described below
 }
 
 // Layouts of dates: Y is a year, y one of two digits, m a month's number, M its name, d a day, h a
@@ -36,20 +39,20 @@ var (
 // A dateReader reads a moment from the start of a text. A failed step leaves it in any state, so
 // callers try steps on a copy.
 type dateReader struct {
-	moment
+	Moment
 	text string
 	at   int
 }
 
-// readMoment returns the longest moment that text starts with, and its length, or 0.
-func readMoment(text string) (moment, int) {
+// Read returns the longest moment that text starts with, and its length, or 0.
+func Read(text string) (Moment, int) {
 	const longest = 96
 	start := dateReader{text: text[:min(len(text), longest)]}
 	best := start.dateAndTime()
 	if d := start; d.weekday() && d.gap() {
 		short := d.at <= len("on ") // too like an ordinary word, unless all of date's output follows
-		if d = d.dateAndTime(); d.at > best.at && (d.clock || !short) {
-			best = d
+		if dated := d.dateAndTime(); dated.at > best.at && (dated.Clock || !short) {
+			best = dated
 		}
 	}
 	if d := start; best.at == 0 && d.timeOfDay() {
@@ -59,16 +62,17 @@ func readMoment(text string) (moment, int) {
 			}
 			best = next.date()
 		}
-		if best.at == 0 && (d.seconds && (text[1] != ':' || d.at > len("1:02:03")) || d.zone != "") {
+		duration := text[1] == ':' && d.at <= len("1:02:03")
+		if best.at == 0 && (d.seconds && !duration || d.zone != "") {
 			best = d
 		}
 	}
-	return best.moment, best.at
+	return best.Moment, best.at
 }
 
 func (d dateReader) layouts() []string {
-	switch digits := span(d.text, d.at, isDigit) - d.at; {
-	case digits == 4 && d.peek(4) == '-' && isDigit(d.peek(5)):
+	switch digits := scan.Span(d.text, d.at, scan.IsDigit) - d.at; {
+	case digits == 4 && d.peek(4) == '-' && scan.IsDigit(d.peek(5)):
 		return yearFirst[:1]
 	case digits >= 4:
 		return yearFirst
@@ -99,12 +103,12 @@ func (d dateReader) dateAndTime() (best dateReader) {
 		if !next.read(pattern) {
 			continue
 		}
-		if !next.clock {
+		if !next.Clock {
 			next.trailingTime()
 		}
-		glued := strings.HasSuffix(pattern, "y") && isLetter(next.peek(0))
-		standsAlone := !needsClock && !glued && (!next.weak || next.day > 0)
-		if next.ends() && (next.clock || standsAlone) && next.at > best.at {
+		glued := strings.HasSuffix(pattern, "y") && scan.IsLetter(next.peek(0))
+		standsAlone := !needsClock && !glued && (!next.weak || next.Day > 0)
+		if next.ends() && (next.Clock || standsAlone) && next.at > best.at {
 			best = next
 		}
 	}
@@ -112,9 +116,9 @@ func (d dateReader) dateAndTime() (best dateReader) {
 }
 
 // ends reports whether no number goes on behind the moment.
-func (d *dateReader) ends() bool { return !isDigit(d.peek(0)) }
+func (d *dateReader) ends() bool { return !scan.IsDigit(d.peek(0)) }
 
-func (d *dateReader) peek(ahead int) byte { return byteAt(d.text, d.at+ahead) }
+func (d *dateReader) peek(ahead int) byte { return scan.ByteAt(d.text, d.at+ahead) }
 
 func (d *dateReader) skip(text string) bool {
 	if !strings.HasPrefix(d.text[d.at:], text) {
@@ -146,7 +150,7 @@ func (d *dateReader) gap() bool {
 
 func (d *dateReader) number(to *int, minDigits, maxDigits, low, high int) bool {
 	value, n := 0, 0
-	for ; n < maxDigits && isDigit(d.peek(n)); n++ {
+	for ; n < maxDigits && scan.IsDigit(d.peek(n)); n++ {
 		value = 10*value + int(d.peek(n)-'0')
 	}
 	*to, d.at = value, d.at+n
@@ -154,7 +158,7 @@ func (d *dateReader) number(to *int, minDigits, maxDigits, low, high int) bool {
 }
 
 func (d *dateReader) read(layout string) bool {
-	d.layout = layout
+	d.Layout = layout
 	for _, item := range layout {
 		if !d.item(item) {
 			return false
@@ -166,19 +170,19 @@ func (d *dateReader) read(layout string) bool {
 func (d *dateReader) item(item rune) bool {
 	switch item {
 	case 'Y':
-		return d.number(&d.year, 4, 4, 1969, 2199)
+		return d.number(&d.Year, 4, 4, 1969, 2199)
 	case 'y':
-		ok := d.number(&d.year, 2, 2, 0, 99)
-		d.year += 2000
+		ok := d.number(&d.Year, 2, 2, 0, 99)
+		d.Year += 2000
 		return ok && d.peek(0) != ':'
 	case 'm':
-		return d.number(&d.month, 1, 2, 1, 12)
+		return d.number(&d.Month, 1, 2, 1, 12)
 	case 'N':
-		return d.number(&d.month, 2, 2, 1, 12)
+		return d.number(&d.Month, 2, 2, 1, 12)
 	case 'D':
-		return d.number(&d.day, 2, 2, 1, 31)
+		return d.number(&d.Day, 2, 2, 1, 31)
 	case 'd':
-		ok := d.number(&d.day, 1, 2, 1, 31)
+		ok := d.number(&d.Day, 1, 2, 1, 31)
 		d.skipAny("st", "nd", "rd", "th", "er")
 		return ok
 	case 'M':
@@ -208,7 +212,7 @@ func (d *dateReader) speaks(languages uint32) {
 
 func (d *dateReader) monthName() bool {
 	word, n := readCalendarWord(d.text[d.at:])
-	d.month, d.lowerCase = word.month, isLower(d.peek(0))
+	d.Month, d.lowerCase = word.month, scan.IsLower(d.peek(0))
 	d.weak = !word.full && d.peek(n) != '.' && (word.monthIn&english == 0 || d.lowerCase)
 	d.speaks(word.monthIn)
 	d.at += n
@@ -238,14 +242,17 @@ func (d *dateReader) trailingTime() {
 	joined := next.at == d.at || d.text[d.at] != ' '
 	if clock := next; clock.timeOfDay() {
 		*d = clock
-	} else if (joined || d.layout == "YND") && next.packedTime() || d.day > 0 && next.dottedTime() || d.layout == "Y M d" && next.spacedTime() {
+		return
+	}
+	switch {
+	case (joined || d.Layout == "YND") && next.packedTime(), d.Day > 0 && next.dottedTime(), d.Layout == "Y M d" && next.spacedTime():
 		*d = next
 	}
 }
 
 // spacedTime reads the end of Bazel's "2023 Nov 14 22 13 20 Tue".
 func (d *dateReader) spacedTime() bool {
-	d.clock, d.seconds = true, true
+	d.Clock, d.seconds = true, true
 	return d.number(&d.hour, 2, 2, 0, 23) && d.skip(" ") && d.number(&d.minute, 2, 2, 0, 59) && d.skip(" ") &&
 		d.number(&d.second, 2, 2, 0, 60) && d.skip(" ") && d.weekday()
 }
@@ -253,15 +260,16 @@ func (d *dateReader) spacedTime() bool {
 // packedTime reads HHMM or HHMMSS, which may have milliseconds attached.
 func (d *dateReader) packedTime() bool {
 	next := *d
-	digits := span(d.text, d.at, isDigit) - d.at
+	digits := scan.Span(d.text, d.at, scan.IsDigit) - d.at
 	if digits != 4 && digits != 6 && digits != 9 || !next.number(&next.hour, 2, 2, 0, 23) || !next.number(&next.minute, 2, 2, 0, 59) {
 		return false
 	}
-	if next.seconds = digits > 4; next.seconds && !next.number(&next.second, 2, 2, 0, 60) {
+	next.seconds = digits > len("HHMM")
+	if next.seconds && !next.number(&next.second, 2, 2, 0, 60) {
 		return false
 	}
 	next.fraction, next.at = d.text[next.at:d.at+digits], d.at+digits
-	next.clock = true
+	next.Clock = true
 	next.readZone()
 	*d = next
 	return true
@@ -273,7 +281,7 @@ func (d *dateReader) dottedTime() bool {
 		next := *d
 		if next.number(&next.hour, 1, 2, 0, 23) && next.skip(marks[0]) && next.number(&next.minute, 2, 2, 0, 59) &&
 			next.skip(marks[1]) && next.number(&next.second, 2, 2, 0, 60) && next.skip(marks[2]) {
-			next.clock, next.seconds = true, true
+			next.Clock, next.seconds = true, true
 			next.readZone()
 			*d = next
 			return true
@@ -287,21 +295,22 @@ func (d *dateReader) timeOfDay() bool {
 	if !d.number(&d.hour, 1, 2, 0, 23) || !colon() || !d.number(&d.minute, 2, 2, 0, 59) {
 		return false
 	}
-	if before := d.at; colon() && isDigit(d.peek(0)) {
-		if d.seconds = true; !d.number(&d.second, 2, 2, 0, 60) {
+	if before := d.at; colon() && scan.IsDigit(d.peek(0)) {
+		d.seconds = true
+		if !d.number(&d.second, 2, 2, 0, 60) {
 			return false
 		}
-		if (d.peek(0) == '.' || d.peek(0) == ',' && span(d.text, d.at+1, isDigit) == d.at+4) && isDigit(d.peek(1)) {
-			end := span(d.text, d.at+1, isDigit)
+		if (d.peek(0) == '.' || d.peek(0) == ',' && scan.Span(d.text, d.at+1, scan.IsDigit) == d.at+4) && scan.IsDigit(d.peek(1)) {
+			end := scan.Span(d.text, d.at+1, scan.IsDigit)
 			d.fraction, d.at = d.text[d.at+1:end], end
 		}
 	} else {
 		d.at = before
 	}
-	if !d.ends() || d.peek(0) == ':' && isHex(d.peek(1)) && isHex(d.peek(2)) { // a hardware address
+	if !d.ends() || d.peek(0) == ':' && scan.IsHex(d.peek(1)) && scan.IsHex(d.peek(2)) { // a hardware address
 		return false
 	}
-	d.clock = true
+	d.Clock = true
 	d.halfOfDay()
 	d.readZone()
 	return true
@@ -311,8 +320,9 @@ func (d *dateReader) halfOfDay() {
 	next := *d
 	next.gap()
 	afternoon := next.skipAny("PM", "pm", "p.m.")
-	if (afternoon || next.skipAny("AM", "am", "a.m.")) && !isWord(next.peek(0)) {
-		if next.hour %= 12; afternoon {
+	if (afternoon || next.skipAny("AM", "am", "a.m.")) && !scan.IsWord(next.peek(0)) {
+		next.hour %= 12
+		if afternoon {
 			next.hour += 12
 		}
 		*d = next
@@ -365,26 +375,30 @@ func (d *dateReader) zoneNumber(named bool) bool {
 
 func (d *dateReader) zoneName() bool {
 	rest := d.text[d.at:]
-	if inner, _, closed := strings.Cut(rest, ")"); closed && d.hasOffset && byteAt(rest, 0) == '(' &&
-		(strings.HasSuffix(inner, " Time") || all(inner[1:], isUpper)) {
+	if inner, _, closed := strings.Cut(rest, ")"); closed && d.hasOffset && scan.ByteAt(rest, 0) == '(' &&
+		(strings.HasSuffix(inner, " Time") || scan.All(inner[1:], scan.IsUpper)) {
 		d.at += len(inner) + 1
 		return true
 	}
-	name := rest[:span(rest, 0, isUpper)]
+	name := rest[:scan.Span(rest, 0, scan.IsUpper)]
 	offset, known := zoneOffset(name)
-	if isWord(byteAt(rest, len(name))) || !known && !otherZones.has(name) {
+	if scan.IsWord(scan.ByteAt(rest, len(name))) || !known && !otherZones.Has(name) {
 		return false
 	}
-	if d.at += len(name); !d.hasOffset {
+	d.at += len(name)
+	if !d.hasOffset {
 		d.offset, d.hasOffset = offset, known
 	}
 	return true
 }
 
-var otherZones = wordList{words: "CST IST AST ADT HST AKST AKDT NST NDT AEST AEDT ACST ACDT AWST NZST NZDT HKT SGT PKT WIB WITA WIT " +
-	"SAST WAT CAT EAT IDT BRT ART MET MEST MEZ MESZ LINT SST"}
+var otherZones = scan.Words("CST IST AST ADT HST AKST AKDT NST NDT AEST AEDT ACST ACDT AWST NZST NZDT HKT SGT PKT WIB WITA WIT " +
+	"SAST WAT CAT EAT IDT BRT ART MET MEST MEZ MESZ LINT SST")
 
-// local is the moment in seconds, as if its zone were UTC.
-func (m *moment) local() int64 {
-	return time.Date(max(m.year, 1970), time.Month(max(m.month, 1)), max(m.day, 1), m.hour, m.minute, m.second, 0, time.UTC).Unix()
+// Local is the moment in seconds, as if its zone were UTC.
+func (m *Moment) Local() int64 {
+	return time.Date(max(m.Year, 1970), time.Month(max(m.Month, 1)), max(m.Day, 1), m.hour, m.minute, m.second, 0, time.UTC).Unix()
 }
+
+// Unix is the moment in seconds since 1970. Without a zone it is taken to be in UTC.
+func (m *Moment) Unix() int64 { return m.Local() - 60*int64(m.offset) }

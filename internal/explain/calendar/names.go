@@ -1,8 +1,10 @@
-package explain
+package calendar
 
 import (
 	"strings"
 	"sync"
+
+	"bindiff/internal/explain/scan"
 )
 
 // languages holds the months, from January, and the weekdays of the locales that builds run in.
@@ -91,23 +93,15 @@ func eachSpelling(name string, visit func(spelling string, full bool)) {
 // readCalendarWord looks up the word that text starts with, and returns its length.
 func readCalendarWord(text string) (calendarWord, int) {
 	const longest = 24
-	n := span(text[:min(len(text), longest)], 0, func(c byte) bool { return isLetter(c) || c >= 0x80 })
+	n := scan.Span(text[:min(len(text), longest)], 0, func(c byte) bool { return scan.IsLetter(c) || c >= 0x80 })
 	if n == 0 {
 		return calendarWord{}, 0
 	}
 	word := text[:n]
 	if strings.ToValidUTF8(word, "") != word {
-		word = fromLatin1(word)
+		word = scan.FromLatin1(word)
 	}
 	return calendarWords()[strings.ToLower(word)], n
-}
-
-func fromLatin1(text string) string {
-	runes := make([]rune, len(text))
-	for i := range runes {
-		runes[i] = rune(text[i])
-	}
-	return string(runes)
 }
 
 // zoneOffset returns the minutes east of UTC for the zones whose abbreviations are unambiguous enough.

@@ -1,11 +1,12 @@
-package explain
+package rules
 
 import (
 	"strings"
 	"unicode"
-
-	"bindiff/internal/part"
 )
+
+// Collations tells whether each of two sequences is sorted, one as bytes and one as in a dictionary.
+type Collations [2]sorting
 
 // A sorting counts how often the neighbours in a sequence obey each of two collations.
 type sorting struct {
@@ -15,8 +16,10 @@ type sorting struct {
 	notBytes, notWords int // neighbours out of order as bytes, and as in a dictionary
 }
 
-func (s *sorting) add(text string) {
+// Add gives a side's next item.
+func (c *Collations) Add(side int, text string) {
 	const enough = 2000
+	s := &c[side]
 	if s.pairs >= enough {
 		return
 	}
@@ -32,9 +35,15 @@ func (s *sorting) add(text string) {
 	s.restart(text)
 }
 
-// restart begins a new stretch of the sequence.
+// Restart begins a new stretch of both sequences, behind an item that they share.
+func (c *Collations) Restart(text string) {
+	c[leftSide].restart(text)
+	c[rightSide].restart(text)
+}
+
 func (s *sorting) restart(text string) {
-	s.previous, s.started = strings.Clone(text[:min(len(text), maxValue)]), true
+	const longest = 200
+	s.previous, s.started = strings.Clone(text[:min(len(text), longest)]), true
 }
 
 // inDictionaryOrder approximates the collation of a language's locale: case is ignored, and
@@ -54,34 +63,11 @@ func inDictionaryOrder(first, second string) bool {
 	return false
 }
 
-// orderEvidence tells whether each side of a view is sorted, but under another collation.
-type orderEvidence [2]sorting
-
-func sortKey(row *part.Row) string {
-	if row.Key != "" {
-		return row.Key
-	}
-	return row.Text
-}
-
-func (o *orderEvidence) context(row part.Row) {
-	for side := range o {
-		o[side].restart(sortKey(&row))
-	}
-}
-
-func (o *orderEvidence) add(left, right []part.Row) {
-	for side, rows := range [2][]part.Row{left, right} {
-		for i := range rows {
-			o[side].add(sortKey(&rows[i]))
-		}
-	}
-}
-
-func (o *orderEvidence) twoCollations() bool {
+// Differ reports whether the sides are sorted under different collations, but for a tenth of their items.
+func (c *Collations) Differ() bool {
 	sorted := func(bytes, words *sorting) bool {
 		faults, signs := bytes.notBytes+words.notWords, bytes.notWords+words.notBytes
 		return 10*faults <= bytes.pairs+words.pairs && signs > 2*faults
 	}
-	return sorted(&o[leftSide], &o[rightSide]) || sorted(&o[rightSide], &o[leftSide])
+	return sorted(&c[leftSide], &c[rightSide]) || sorted(&c[rightSide], &c[leftSide])
 }

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package facts
+
+func umaskAndKernel() (umask, kernel string) { return "", "" }

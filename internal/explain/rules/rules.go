@@ -1,0 +1,71 @@
+// Package rules names the cause of a changed piece of text.
+//
+// A Reader walks two texts in step. Where they part, each rule in turn may recognise a value that
+// covers the spot on both sides, and the walk goes on behind that value. Whatever no rule covers is
+// unexplained, so no change can hide behind another. Each rule has a file, rule_NAME.go.
+package rules
+
+import "bindiff/diff/report"
+
+// A rule recognises one kind of changed value.
+type rule struct {
+	name string
+	// apply looks at the place where the Reader's texts part, and reports whether it accepted a value there.
+	apply func(*Reader) bool
+	// The rule alone explains each line of matches, and nothing in rejects. ⟦left¦right⟧ marks what differs.
+	matches, rejects []string
+}
+
+// allRules is ordered from certain to likely, and from narrow to wide. The first to accept wins.
+var allRules = []*rule{
+	&lineEndingRule, &knownValueRule,
+	&uuidRule, &unitIDRule, &seedRule, &pointerRule, &unameRule, &kernelReleaseRule, &kernelVersionRule,
+	&dateRule, &itemOrderRule, &epochRule, &labelledTimeRule, &copyrightYearRule,
+	&tempNameRule, &toolPathRule, &buildPathRule, &mappedPathRule,
+	&revisionRule, &toolVersionRule, &buildHostRule, &flagRule,
+	&localeNameRule, &numberRule, &characterRule,
+}
+
+// A Kind is what a rule blames a value on.
+type Kind struct {
+	Cause   report.Cause
+	Variant string
+	// Tentative marks a value that an author may as well have changed.
+	Tentative bool
+}
+
+var (
+	stamp      = Kind{Cause: report.Timestamp}
+	host       = Kind{Cause: report.BuildHost}
+	toolchain  = Kind{Cause: report.Toolchain}
+	randomID   = Kind{Cause: report.RandomID}
+	locale     = Kind{Cause: report.Locale}
+	respelling = Kind{Cause: report.Locale, Tentative: true}
+)
+
+// A Hit is a changed value that a rule explains.
+type Hit struct {
+	Kind
+	Left, Right string
+}
+
+// An Excerpt is a changed piece of text with the words around it.
+type Excerpt struct{ Left, Right string }
+
+// An Explanation accounts for all that differs between two texts.
+type Explanation struct {
+	Hits        []Hit
+	Unexplained bool
+	Rest        Excerpt // from the first unexplained change to the last
+}
+
+// Growth is by how many bytes the explained values are longer on the right.
+func (e *Explanation) Growth() (bytes int) {
+	for i, h := range e.Hits {
+		secondCause := i > 0 && h.Kind != e.Hits[i-1].Kind && h.Left == e.Hits[i-1].Left
+		if !secondCause {
+			bytes += len(h.Right) - len(h.Left)
+		}
+	}
+	return bytes
+}
