@@ -59,10 +59,20 @@ func Numbered(keys []string) []string {
 // form: the numbering of constants, offsets, the choice among equal encodings. It is one hash of
 // role Derived, named by what. In raw mode it shows nothing, which leaves those bytes to hex.
 func Layout(env part.Env, blob part.Blob, extents []part.Extent, what, advice string) part.Part {
+	return hashed(env, blob, extents, what, part.Field{Role: part.Derived, Advice: advice})
+}
+
+// Encoded is Layout for a format whose views show every value, so that a change in the hash alone
+// means equal values in another encoding.
+func Encoded(env part.Env, blob part.Blob, extents []part.Extent, what string) part.Part {
+	return hashed(env, blob, extents, what, part.Field{Role: part.Derived, Alone: part.Serialization})
+}
+
+func hashed(env part.Env, blob part.Blob, extents []part.Extent, what string, field part.Field) part.Part {
 	layout := part.Part{Key: "layout", Reads: extents, Rows: part.Lazy(func() ([]part.Row, error) {
 		hash := sha256.New()
 		_, err := io.Copy(hash, part.NewReader(part.Join(blob, extents)))
-		return []part.Row{part.Property(what, part.Derived, fmt.Sprintf("hash %x", hash.Sum(nil)[:12])).Advise(advice)}, err
+		return []part.Row{part.Keyed(what).Add(what+": ").MarkField(field, fmt.Sprintf("hash %x", hash.Sum(nil)[:12]))}, err
 	})}
 	if !env.Raw() {
 		layout.Shows = extents
