@@ -25,7 +25,7 @@ func (c *comparison) conclude(root *result) {
 	c.assemble(root, nil, "", &located)
 	switch {
 	case len(located) > 0:
-		c.report.Verdict, c.report.Findings = report.Different, explain.Findings(located, builds)
+		c.report.Verdict, c.report.Findings = report.Different, explain.Findings(located, builds, c.settings)
 		if builds != nil {
 			c.report.Environment = explain.EnvironmentChanges(builds)
 		}

@@ -16,6 +16,7 @@ import (
 
 	"bindiff/diff/report"
 	"bindiff/extract"
+	"bindiff/internal/explain"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 	"bindiff/internal/pool"
@@ -61,13 +62,14 @@ var errTimeout = errors.New("the timeout was reached")
 // A comparison is the state that all of one run shares.
 type comparison struct {
 	Options
-	limits limits.Limits
-	work   context.Context // ends at the timeout, after which only bytes are compared
-	abort  context.CancelCauseFunc
-	pool   *pool.Pool
-	store  *store.Store
-	diffs  *store.Scope // holds the hunks for as long as the report is open
-	report report.Report
+	limits   limits.Limits
+	settings *explain.Settings
+	work     context.Context // ends at the timeout, after which only bytes are compared
+	abort    context.CancelCauseFunc
+	pool     *pool.Pool
+	store    *store.Store
+	diffs    *store.Scope // holds the hunks for as long as the report is open
+	report   report.Report
 
 	largeRecords sync.Mutex // held while tables that fill much of the memory budget are compared
 
@@ -77,6 +79,7 @@ type comparison struct {
 
 func newComparison(work context.Context, abort context.CancelCauseFunc, options Options) *comparison {
 	c := &comparison{Options: options, work: work, abort: abort, limits: options.limits()}
+	c.settings = explain.NewSettings(options.Facts, explain.DefaultPlaces)
 	c.pool = pool.New(cmp.Or(max(options.Jobs, 0), runtime.GOMAXPROCS(0)))
 	c.store = store.New(work, c.limits, c.pool)
 	c.diffs = c.store.NewScope()

@@ -81,6 +81,7 @@ type output struct {
 
 func (c *comparison) newOutput(r *result, view view) *output {
 	spool := c.diffs.NewSpool(-1)
+	view.Settings = c.settings
 	return &output{Writer: hunks.Writer{Out: spool, Context: c.Context, Keep: int64(c.KeepLines)}, c: c, r: r, view: view, spool: spool}
 }
 

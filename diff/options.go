@@ -32,6 +32,10 @@ type Options struct {
 	ExcludeCommands []*regexp.Regexp // views to skip, by their command
 	Masks           []*regexp.Regexp // text to replace with "[masked]" before comparing
 
+	// Facts is what is known about the left and the right build. A finding whose values they account
+	// for is proven.
+	Facts [2]Facts
+
 	Limits  Limits
 	Timeout time.Duration // after which differing files are no longer opened; zero is none
 	Jobs    int           // tasks at once; zero is one for each core

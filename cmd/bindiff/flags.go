@@ -28,8 +28,8 @@ type config struct {
 	statusFD        int
 	profile         string
 
-	help, version, listFormats, listTools, listMissingTools, listSubstvars bool
-	generate                                                               string
+	help, version, listFormats, listTools, listMissingTools, listSubstvars, printFacts bool
+	generate                                                                           string
 
 	flags  *pflag.FlagSet
 	groups []flagGroup
@@ -51,6 +51,7 @@ func newConfig() *config {
 	}{
 		{"Reports (any number; - is standard output)", c.reportFlags},
 		{"What to compare", c.comparisonFlags},
+		{"What is known about each build", c.factsFlags},
 		{"What to hide or accept", c.hidingFlags},
 		{"Other modes", c.modeFlags},
 		{"Display limits (0 is no limit; sizes may end in K, M or G)", c.displayLimitFlags},
@@ -99,6 +100,12 @@ func (c *config) comparisonFlags(f *pflag.FlagSet) {
 	toggle(f, &o.ExtendedAttributes, "extended-filesystem-attributes", "Compare the extended attributes and ACLs of files on disk.", "Do not compare them. This is the default.")
 	f.VarP(count(&o.Jobs), "jobs", "j", "Run `N` tasks at once. The default is one for each core.")
 	f.StringVar(&c.difftool, "difftool", "", "Also run the shell command `CMD` with each pair of differing files.")
+}
+
+func (c *config) factsFlags(f *pflag.FlagSet) {
+	f.BoolVar(&c.printFacts, "print-facts", false, "Print the facts of this folder, user and moment. Run it as a build's first step.")
+	f.Var(factsValue{&c.compare.Facts[0]}, "left-facts", "Prove causes with the first build's facts in `FILE`: KEY=VALUE lines, or a .buildinfo.")
+	f.Var(factsValue{&c.compare.Facts[1]}, "right-facts", "Read the second build's facts from `FILE`.")
 }
 
 func (c *config) hidingFlags(f *pflag.FlagSet) {

@@ -47,6 +47,8 @@ func (c *config) printInformation(w io.Writer) (bool, error) {
 		text = versionText()
 	case c.generate != "":
 		text = map[string]func() string{"man": c.manualPage, "bash": c.bashCompletion, "zsh": c.zshCompletion, "fish": c.fishCompletion}[c.generate]()
+	case c.printFacts:
+		text = diff.CurrentFacts().String()
 	case c.listFormats:
 		for _, format := range diff.Formats() {
 			text += fmt.Sprintf("%-16s %s\n", format.Name, format.Summary)

@@ -6,6 +6,7 @@ import (
 
 	"bindiff/diff/report"
 	"bindiff/internal/explain/advice"
+	"bindiff/internal/explain/facts"
 	"bindiff/internal/explain/variant"
 	"bindiff/internal/hunks"
 	"bindiff/internal/part"
@@ -29,13 +30,14 @@ type group struct {
 	nouns      []string        // what the places are; "" for rows
 	targets    []string        // the GPU architectures that the places lie under; "" for none
 	vectors    [2]bool
+	facts      [2]facts.Facts
 	kernels    map[[2]string]bool // those counted, by target and name
 }
 
 // Findings turns the observations of a tree, given in its order, into one finding for each cause,
 // or for each fix where a cause has several. The most important come first. Nodes learn which of
 // their listed files each cause concerns, and lose the cause content if others' evidence explains it.
-func Findings(located []Located, builds *Builds) []report.Finding {
+func Findings(located []Located, builds *Builds, settings *Settings) []report.Finding {
 	located = slices.Clone(located)
 	shareEvidence(located, builds)
 	withdrawTentative(located)
@@ -70,6 +72,9 @@ func Findings(located []Located, builds *Builds) []report.Finding {
 	})
 	findings := make([]report.Finding, len(groups))
 	for i, g := range groups {
+		if settings != nil {
+			g.facts = settings.facts
+		}
 		findings[i] = g.finding()
 	}
 	return findings
@@ -184,7 +189,7 @@ func (g *group) finding() report.Finding {
 }
 
 func (g *group) fix() string {
-	c := advice.Case{Cause: g.cause, Variant: g.variant, Writers: g.writers}
+	c := advice.Case{Cause: g.cause, Variant: g.variant, Writers: g.writers, Facts: g.facts}
 	if g.vectors[leftSide] != g.vectors[rightSide] {
 		c.Variant = variant.Native
 	}

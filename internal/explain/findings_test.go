@@ -42,7 +42,7 @@ func TestOneCauseInManyFilesIsOneFinding(t *testing.T) {
 		name := fmt.Sprintf("file%d.c", i)
 		all = append(all, textFile(View{}, "/build/first/"+name, "/build/other/"+name, name))
 	}
-	findings := Findings(all, nil)
+	findings := Findings(all, nil, nil)
 	if want := []string{"The build directory was recorded: /build/first -> /build/other"}; !slices.Equal(titles(findings), want) {
 		t.Fatalf("got %q", titles(findings))
 	}
@@ -68,7 +68,7 @@ func TestAnAuthorsEditIsContent(t *testing.T) {
 		"a date that tells of a build": {[]Located{update, file("1.0, built 2023-11-14", "1.1, built 2024-12-17"+added)}, "content timestamp"},
 	} {
 		var causes []string
-		for _, f := range Findings(c.all, nil) {
+		for _, f := range Findings(c.all, nil, nil) {
 			causes = append(causes, string(f.Cause))
 		}
 		if got := strings.Join(causes, " "); got != c.want {
@@ -101,7 +101,7 @@ func TestFixFitsTheCase(t *testing.T) {
 		"vectors on both sides": {[]Located{kernel("f", "nop", "vzeroall %ymm1"), kernel("g", "vzeroall %ymm1", "nop")},
 			"Machine code differs", "compiler", "native", ""},
 	} {
-		findings := Findings(c.all, nil)
+		findings := Findings(c.all, nil, nil)
 		if f := findings[0]; len(findings) != 1 || !strings.HasPrefix(f.Title, c.title) || !strings.Contains(f.Fix, c.fix) ||
 			strings.Contains(f.Fix, c.not) || f.Generator != c.written {
 			t.Errorf("%s: got %+v", name, findings)
@@ -123,7 +123,7 @@ func TestEvidenceFromOtherFiles(t *testing.T) {
 		{"author: malice", "author: mbob", []report.Cause{report.Content}},
 	} {
 		other := textFile(View{}, c.left, c.right, "other")
-		findings := Findings([]Located{other, proof}, nil)
+		findings := Findings([]Located{other, proof}, nil, nil)
 		content := slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Cause == report.Content })
 		if !slices.Equal(other.Node.Causes, c.want) || content != (c.want[0] == report.Content) {
 			t.Errorf("%q: got %q and %q, want %q", c.left, other.Node.Causes, titles(findings), c.want)
@@ -136,7 +136,7 @@ func TestEvidenceCannotHideOpaqueData(t *testing.T) {
 		return []part.Row{part.Property("author", part.Plain, user), part.Property("data", part.Content, data)}
 	}
 	other := Located{Observations: observe(View{}, rows("alice", "x"), rows("bob", "y"))}
-	if findings := Findings([]Located{textFile(View{}, "built by alice", "built by bob"), other}, nil); findings[0].Cause != report.Content {
+	if findings := Findings([]Located{textFile(View{}, "built by alice", "built by bob"), other}, nil, nil); findings[0].Cause != report.Content {
 		t.Errorf("got %q", titles(findings))
 	}
 }
@@ -155,7 +155,7 @@ func TestLengthOfTheBuildPath(t *testing.T) {
 		row := func(hex string) []part.Row { return []part.Row{part.Row{}.Mark(part.Content, hex)} }
 		data := Located{Path: []string{c.file, "data"}, Node: &report.Node{Causes: []report.Cause{report.Content}}}
 		data.Observations = observe(View{}, row(c.left), row(c.right))
-		if Findings([]Located{proof, data}, nil); data.Node.Causes[0] != c.want {
+		if Findings([]Located{proof, data}, nil, nil); data.Node.Causes[0] != c.want {
 			t.Errorf("%+v: got %s", c, data.Node.Causes)
 		}
 	}

@@ -18,6 +18,7 @@ type View struct {
 	Head      []byte            // the first bytes of a text file, where it may name its generator
 	Generator string            // the maker that the enclosing blob names
 	Builds    *Builds           // nil if no build environment was recorded
+	Settings  *Settings
 }
 
 // Builds is the recorded environment of the left and the right build.

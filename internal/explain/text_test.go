@@ -151,7 +151,7 @@ func FuzzChange(f *testing.F) {
 			if left != right && len(observations) == 0 {
 				t.Errorf("%q -> %q: nothing observed", left, right)
 			}
-			Findings([]Located{{Observations: observations}}, builds)
+			Findings([]Located{{Observations: observations}}, builds, nil)
 			a := NewAnalyzer(view)
 			if a.Bytes(ByteChange{Left: []byte(left), Right: []byte(right)}); len(a.Finish()) == 0 {
 				t.Errorf("bytes %q -> %q: nothing observed", left, right)

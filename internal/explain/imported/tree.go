@@ -31,7 +31,7 @@ func Explain(r *report.Report) {
 		slices.Sort(l.Node.Causes)
 		l.Node.Causes = slices.Compact(l.Node.Causes)
 	}
-	r.Findings = explain.Findings(e.located, nil)
+	r.Findings = explain.Findings(e.located, nil, nil)
 	markConsequences(r.Root)
 }
 
