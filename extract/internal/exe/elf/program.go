@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bindiff/extract/internal/program/arch"
 	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
@@ -14,12 +15,6 @@ import (
 
 // maxInMemory is the size from which a section of data is compared as bytes, not by its objects.
 const maxInMemory = 64 << 20
-
-var arches = map[elf.Machine]machine.Arch{
-	elf.EM_X86_64: machine.AMD64, elf.EM_386: machine.I386, elf.EM_AARCH64: machine.ARM64, elf.EM_ARM: machine.ARM,
-	elf.EM_RISCV: machine.RISCV64, elf.EM_PPC64: machine.PPC64, elf.EM_PPC: machine.PPC64, elf.EM_S390: machine.S390X,
-	elf.EM_LOONGARCH: machine.Loong64, elf.EM_AMDGPU: machine.AMDGPU, elf.EM_CUDA: machine.CUDA,
-}
 
 func isStubs(s *section) bool {
 	return s.Has(elf.SHF_EXECINSTR) && (strings.HasPrefix(s.Name, ".plt") || s.Name == ".iplt")
@@ -140,7 +135,7 @@ func kindOf(s *section) machine.Kind {
 func (p *program) records() []part.Table {
 	f := p.file
 	p.Program = machine.Program{
-		Arch: arches[f.Machine], Order: f.Order, WordSize: int(f.WordSize()), SymbolName: p.name, Absolute: f.Type == elf.ET_EXEC && !f.isUnplaced(),
+		Arch: arch.ForELF(f.Machine), Order: f.Order, WordSize: int(f.WordSize()), SymbolName: p.name, Absolute: f.Type == elf.ET_EXEC && !f.isUnplaced(),
 		CountedStrings: f.Section(goInfoName) != nil || strings.HasPrefix(f.generator(), "rustc"),
 	}
 	p.addSections()
@@ -186,14 +181,14 @@ func (p *program) entrySize(s *section) uint64 {
 		return s.Entsize
 	case ofType(elf.SHT_INIT_ARRAY, elf.SHT_FINI_ARRAY, elf.SHT_PREINIT_ARRAY)(s):
 		return uint64(p.File.WordSize())
-	case !isStubs(s) || p.Machine == elf.EM_ARM:
+	case !isStubs(s) || p.Arch.StubSize == 0:
 		return 0
 	case s.Entsize >= 8:
 		return s.Entsize
 	case s.Name == ".plt.got" && p.Machine == elf.EM_386:
 		return 8
 	}
-	return 16
+	return p.Arch.StubSize
 }
 
 // addSymbols adds the functions and objects of the symbol tables, the debug file's if there are none.

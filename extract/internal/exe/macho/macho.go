@@ -15,6 +15,7 @@ import (
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program/arch"
 	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/part"
 )
@@ -67,12 +68,8 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if f.header, err = f.read(blob, 0, headerFields(f.word)); err != nil {
 		return nil, fmt.Errorf("Mach-O header: %w", err)
 	}
-	arch := map[macho.Cpu]machine.Arch{
-		macho.CpuAmd64: machine.AMD64, macho.Cpu386: machine.I386, macho.CpuArm64: machine.ARM64, macho.CpuArm: machine.ARM,
-		macho.CpuPpc: machine.PPC64, macho.CpuPpc64: machine.PPC64,
-	}[macho.Cpu(f.header.Int("CPU"))]
 	f.image = native.NewImage(blob, env, machine.Program{
-		Arch: arch, Order: f.order, WordSize: f.word,
+		Arch: arch.ForMachO(macho.Cpu(f.header.Int("CPU"))), Order: f.order, WordSize: f.word,
 		Absolute: macho.Type(f.header.Int("type")) == macho.TypeExec && f.header.Int("flags")&int64(macho.FlagPIE) == 0,
 	})
 	commandsErr := f.readCommands()

@@ -7,6 +7,7 @@ import (
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program/arch"
 	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/part"
 )
@@ -84,7 +85,7 @@ func (f *file) readRelocations() error {
 	budget := f.blob.Size()
 	for _, s := range f.sections {
 		at := part.Extent{Off: s.Int("relocations at"), Len: s.Int("relocations") * entrySize}
-		if at.Len == 0 || f.image.Program.Arch != machine.AMD64 && f.image.Program.Arch != machine.ARM64 {
+		if at.Len == 0 || f.image.Program.Arch != arch.AMD64 && f.image.Program.Arch != arch.ARM64 {
 			continue
 		}
 		if budget -= at.Len; budget < 0 {
@@ -108,7 +109,7 @@ func (f *file) relocate(addr uint64, info uint32, addend uint64) uint64 {
 	const arm64Subtractor, arm64Addend = 1, 10
 	index, relative, external := info&0xffffff, info>>24&1 != 0, info>>27&1 != 0
 	fixup, name := machine.Fixup{Addr: addr, Type: info >> 28, Size: 1 << (info >> 25 & 3)}, ""
-	switch arm := f.image.Program.Arch == machine.ARM64; {
+	switch arm := f.image.Program.Arch == arch.ARM64; {
 	case arm && fixup.Type == arm64Addend:
 		return uint64(int64(index) << 40 >> 40)
 	case arm && fixup.Type > arm64Subtractor: // bits of an instruction

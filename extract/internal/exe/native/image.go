@@ -10,6 +10,7 @@ import (
 	"sort"
 
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program/arch"
 	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/part"
 )
@@ -85,7 +86,7 @@ func (m *Image) number(name string) uint32 {
 
 // AddSymbol marks the start of a function or of data. The name may be empty.
 func (m *Image) AddSymbol(addr uint64, name string, rank Rank) {
-	if m.Program.Arch == machine.Thumb {
+	if m.Program.Arch == arch.Thumb {
 		addr &^= 1
 	}
 	m.Program.Symbols = append(m.Program.Symbols, machine.Symbol{Addr: addr, Name: m.number(name), Rank: uint8(rank)})

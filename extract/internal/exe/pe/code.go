@@ -5,7 +5,7 @@ import (
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program/arch"
 	"bindiff/internal/part"
 )
 
@@ -37,9 +37,9 @@ func (w *walker) functionTable(dir part.Extent) {
 	const x86Entry, armEntry = 12, 8
 	var size int
 	switch w.f.image.Program.Arch {
-	case machine.AMD64:
+	case arch.AMD64:
 		size = x86Entry
-	case machine.ARM64:
+	case arch.ARM64:
 		size = armEntry
 	default:
 		return
@@ -74,7 +74,7 @@ func (w *walker) unwindData(starts []int64) {
 
 func (w *walker) unwindSize(rva int64) (size int64, handled bool) {
 	first := int64(w.f.image.Load(w.f.base+uint64(rva), 4))
-	if w.f.image.Program.Arch == machine.ARM64 {
+	if w.f.image.Program.Arch == arch.ARM64 {
 		size, handled = 4, first>>20&1 != 0
 		epilogs, codes := first>>22&31, first>>27
 		if epilogs == 0 && codes == 0 {

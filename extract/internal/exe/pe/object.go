@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program/arch"
 	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/part"
 )
@@ -76,18 +77,18 @@ func openImport(blob part.Blob, env part.Env) (*part.Opened, error) {
 
 // relocationForm returns the size of the addend that a relocation keeps in place, and for a distance
 // how far after the field's start it counts from. The bits of an arm instruction have size 0.
-func relocationForm(arch machine.Arch, typ uint16) (size uint8, origin uint64) {
+func relocationForm(m *arch.Machine, typ uint16) (size uint8, origin uint64) {
 	var sizes string // by type
-	switch arch {
-	case machine.AMD64:
+	switch m {
+	case arch.AMD64:
 		if sizes = "084444444424"; typ >= 4 && typ <= 9 { // REL32 to REL32_5
 			origin = uint64(typ)
 		}
-	case machine.I386:
+	case arch.I386:
 		if sizes = "000000440024000000004"; typ == 0x14 {
 			origin = 4
 		}
-	case machine.ARM64:
+	case arch.ARM64:
 		sizes = "044000004000028004"
 	}
 	if int(typ) < len(sizes) {

@@ -11,6 +11,7 @@ import (
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program/arch"
 	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/part"
 )
@@ -60,22 +61,11 @@ type file struct {
 
 func newFile(blob part.Blob, env part.Env, coff *header.Header) *file {
 	f := &file{blob: blob, env: env, coff: coff, headers: coff.At, word: 8}
-	arch := machine.Unknown
-	switch coff.Int("machine") {
-	case pe.IMAGE_FILE_MACHINE_AMD64:
-		arch = machine.AMD64
-	case pe.IMAGE_FILE_MACHINE_ARM64:
-		arch = machine.ARM64
-	case pe.IMAGE_FILE_MACHINE_RISCV64:
-		arch = machine.RISCV64
-	case pe.IMAGE_FILE_MACHINE_LOONGARCH64:
-		arch = machine.Loong64
-	case pe.IMAGE_FILE_MACHINE_I386:
-		arch, f.word = machine.I386, 4
-	case pe.IMAGE_FILE_MACHINE_ARMNT:
-		arch, f.word = machine.Thumb, 4
+	m := arch.ForPE(uint16(coff.Int("machine")))
+	if m == arch.I386 || m == arch.Thumb {
+		f.word = 4
 	}
-	f.image = native.NewImage(blob, env, machine.Program{Arch: arch, Order: le, WordSize: f.word})
+	f.image = native.NewImage(blob, env, machine.Program{Arch: m, Order: le, WordSize: f.word})
 	return f
 }
 

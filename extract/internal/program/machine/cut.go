@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 	"unicode/utf8"
+
+	"bindiff/extract/internal/program/arch"
 )
 
 // cutCode adds the functions of a section: those that symbols mark, and what lies between them
@@ -62,8 +64,8 @@ func (s *scan) cutUnmarked(pc piece, at, end uint64) {
 		s.load(&pc, false)
 		starts := []uint64{pc.addr, pc.addr + uint64(pc.size)}
 		for _, site := range s.sites {
-			if site.kind == call && !site.named() && site.target-pc.addr < uint64(pc.size) && site.target != pc.addr+uint64(site.end) {
-				starts = append(starts, site.target)
+			if site.Kind == arch.Call && !site.named() && site.Target-pc.addr < uint64(pc.size) && site.Target != pc.addr+uint64(site.End) {
+				starts = append(starts, site.Target)
 			}
 		}
 		slices.Sort(starts)
@@ -75,18 +77,20 @@ func (s *scan) cutUnmarked(pc piece, at, end uint64) {
 	}
 }
 
-func (l *Layout) archOf(pc *piece) Arch { return pick(pc.form == thumbCode, Thumb, l.Arch) }
+func (l *Layout) archOf(pc *piece) *arch.Machine {
+	return pick(pc.form == thumbCode, arch.Thumb, l.Arch)
+}
 
 // withoutPadding returns where the first instruction that is not padding starts, and where the last
 // one ends. Both are 0 if there is none.
 func (l *Layout) withoutPadding(pc *piece, code []byte) (start, end int) {
-	arch := l.archOf(pc)
+	m := l.archOf(pc)
 	for at := 0; at < len(code); {
-		size := instructionSize(arch, l.Order, code[at:])
-		if (arch == AMD64 || arch == I386) && code[at] == 0 && (end == 0 || allZero(code[at:min(at+16, len(code))])) {
+		size := m.Size(code[at:], l.Order)
+		if m.ByteCoded && code[at] == 0 && (end == 0 || allZero(code[at:min(at+16, len(code))])) {
 			size = 1
 		}
-		if !l.isPadding(arch, code[at:at+size]) {
+		if !m.IsPadding(code[at:at+size], l.Order) {
 			start, end = pick(end == 0, at, start), at+size
 		}
 		at += size
@@ -95,33 +99,6 @@ func (l *Layout) withoutPadding(pc *piece, code []byte) (start, end int) {
 }
 
 func allZero(data []byte) bool { return len(bytes.TrimLeft(data, "\x00")) == 0 }
-
-// isPadding reports whether an instruction is one that assemblers and linkers fill gaps with.
-func (l *Layout) isPadding(arch Arch, inst []byte) bool {
-	if allZero(inst) {
-		return true
-	}
-	if arch == AMD64 || arch == I386 {
-		switch string(bytes.TrimRight(bytes.TrimLeft(inst, "\x66\x2e"), "\x00")) {
-		case "\x90", "\xcc", "\x0f\x1f", "\x0f\x1f\x40", "\x0f\x1f\x44", "\x0f\x1f\x80", "\x0f\x1f\x84":
-			return true
-		case "\x8d\x76", "\x8d\x74\x26", "\x8d\xb6", "\x8d\xb4\x26", "\x8d\xbc\x27":
-			return arch == I386
-		}
-		return false
-	}
-	if arch >= AMDGPU {
-		return arch == AMDGPU && len(inst) == 4 && (l.Order.Uint32(inst) == amdNop || l.Order.Uint32(inst) == amdCodeEnd)
-	}
-	nops := [...]uint32{ARM64: 0xd503201f, ARM: 0xe320f000, Thumb: 0xbf00, RISCV64: 0x13, PPC64: 0x60000000, S390X: 0x0707, Loong64: 0x03400000}
-	switch len(inst) {
-	case 2:
-		return uint32(l.Order.Uint16(inst)) == pick(arch == RISCV64, 1, nops[arch])
-	case 4:
-		return l.Order.Uint32(inst) == nops[arch]
-	}
-	return false
-}
 
 // cutAllData adds the pieces of everything but code. Addresses outside all sections become places.
 func (l *Layout) cutAllData(s *scan, uses []use) {
@@ -205,7 +182,7 @@ func (c *cutter) classify(pc *piece, used use, isUsed bool, limit uint64) {
 		pc.size = uint32(min(uint64(pc.size), size))
 		return
 	}
-	if used.kind == vector {
+	if used.kind == arch.Vector {
 		return
 	}
 	if used.from != 0 && c.isJumpTable(pc, used) {
@@ -278,7 +255,7 @@ func textLength(data []byte) int {
 // so cuts it to the entries that lead to code.
 func (c *cutter) isJumpTable(pc *piece, used use) bool {
 	l := c.layout
-	if used.kind == jumpTable {
+	if used.kind == arch.JumpTable {
 		return true
 	}
 	if fixups := l.FixupsIn(pc.addr, pc.addr+uint64(pc.size)); len(fixups) > 0 {
@@ -293,7 +270,7 @@ func (c *cutter) isJumpTable(pc *piece, used use) bool {
 	for _, size := range [2]int{4, pick(l.Absolute, l.WordSize, 0)} {
 		n, inside, relative := 0, false, size == 4 && (!l.Absolute || l.WordSize != 4)
 		for ; size > 0 && n+size <= len(data); n += size {
-			target := pc.addr + signed(l.Order.Uint32(data[n:]), 32)
+			target := pc.addr + uint64(int32(l.Order.Uint32(data[n:])))
 			if !relative {
 				target = l.word(data[n:])
 			}

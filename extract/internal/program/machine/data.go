@@ -24,11 +24,11 @@ func (s *scan) dataRows(data []byte, target func(*site) string) []part.Row {
 	at := 0
 	for i := range s.sites {
 		site := &s.sites[i]
-		if start := min(int(site.start), len(s.data)); start > at {
+		if start := min(int(site.Start), len(s.data)); start > at {
 			rows = plainRows(rows, s.data[at:start])
 		}
 		rows = append(rows, part.Row{Text: "  pointer to " + target(site) + pick(site.counted, ", and its length", "") + s.layout.fixupNote(site)})
-		at = max(at, int(site.end))
+		at = max(at, int(site.End))
 	}
 	if at < len(data) {
 		rows = plainRows(rows, data[at:])

@@ -6,6 +6,7 @@ import (
 	"sort"
 	"sync"
 
+	"bindiff/extract/internal/program/arch"
 	"bindiff/internal/part"
 )
 
@@ -68,13 +69,15 @@ type Layout struct {
 // A use is an address outside the code that something refers to.
 type use struct {
 	addr, from uint64 // from is the function that refers to it, or 0
-	kind       siteKind
+	kind       arch.Kind
 }
 
 // Layout scans the program's code and cuts it and the data into pieces. each runs tasks in parallel.
 func (p Program) Layout(each func(n int, task func(i int))) *Layout {
 	l := &Layout{Program: p, owners: map[uint64]uint64{}}
-	l.scans.New = func() any { return &scan{layout: l} }
+	l.scans.New = func() any {
+		return &scan{layout: l, code: arch.Scan{Order: l.Order, WordSize: l.WordSize, MayBeAddress: pick(l.Absolute, l.mayBeAddress, nil)}}
+	}
 	l.sortInputs()
 	s := l.borrow()
 	defer l.scans.Put(s)
@@ -261,8 +264,8 @@ func (l *Layout) findUses(each func(int, func(int))) []use {
 		for i := range tasks[t] {
 			s.load(&tasks[t][i], false)
 			for _, site := range s.sites {
-				if !site.named() && !l.isCode(site.target) {
-					found[t] = append(found[t], use{site.target, s.addr, site.kind})
+				if !site.named() && !l.isCode(site.Target) {
+					found[t] = append(found[t], use{site.Target, s.addr, site.Kind})
 				}
 			}
 		}
@@ -277,7 +280,9 @@ func (l *Layout) isCode(addr uint64) bool {
 }
 
 // weight is how much a use says about what lies at its address.
-func (u use) weight() int { return pick(u.kind == jumpTable, 2, pick(u.kind == vector, 1, 0)) }
+func (u use) weight() int {
+	return pick(u.kind == arch.JumpTable, 2, pick(u.kind == arch.Vector, 1, 0))
+}
 
 // sortUses sorts by address, and keeps for each the use that says most.
 func sortUses(uses []use) []use {

@@ -1,19 +1,12 @@
 package machine
 
 import (
-	"encoding/binary"
 	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/arch/arm/armasm"
-	"golang.org/x/arch/arm64/arm64asm"
-	"golang.org/x/arch/loong64/loong64asm"
-	"golang.org/x/arch/ppc64/ppc64asm"
-	"golang.org/x/arch/riscv64/riscv64asm"
-	"golang.org/x/arch/s390x/s390xasm"
-	"golang.org/x/arch/x86/x86asm"
+
+	"bindiff/extract/internal/program/arch"
 )
 
 // labelReach is how many instructions a label's name is made from.
@@ -28,19 +21,19 @@ type instruction struct {
 
 // listing disassembles the loaded function. No line holds an address: targets outside are named, and
 // those inside get labels made from the code that they mark, so an insertion changes no other line.
-func (s *scan) listing(arch Arch, target func(*site) string) []string {
+func (s *scan) listing(m *arch.Machine, target func(*site) string) []string {
 	var list []instruction
 	index := make([]int32, len(s.data)) // 1 + the instruction at each offset
 	sites := s.sites
 	for at := 0; at < len(s.data); {
-		end := at + instructionSize(arch, s.layout.Order, s.data[at:])
-		in := instruction{text: disassemble(arch, s.layout.Order, s.data[at:end])}
-		for ; len(sites) > 0 && int(sites[0].field) < end; sites = sites[1:] {
+		end := at + m.Size(s.data[at:], s.layout.Order)
+		in := instruction{text: m.Text(s.data[at:end], s.layout.Order)}
+		for ; len(sites) > 0 && int(sites[0].Field) < end; sites = sites[1:] {
 			site := &sites[0]
-			if off := site.target - s.addr; site.kind == jump && off < uint64(len(s.data)) && in.jump == 0 {
+			if off := site.Target - s.addr; site.Kind == arch.Jump && off < uint64(len(s.data)) && in.jump == 0 {
 				in.text, in.jump = withoutTarget(in.text), int(off)+1
 			} else {
-				in.text = s.withTarget(arch, in.text, site, target(site))
+				in.text = s.withTarget(m, in.text, site, target(site))
 			}
 		}
 		list = append(list, in)
@@ -101,99 +94,14 @@ func withoutTarget(text string) string {
 	return text + " "
 }
 
-func (s *scan) withTarget(arch Arch, text string, at *site, name string) string {
-	x86 := arch == AMD64 || arch == I386
+func (s *scan) withTarget(m *arch.Machine, text string, at *site, name string) string {
 	switch {
-	case at.kind == jump || at.kind == call, x86 && strings.HasSuffix(text, " .+0x0"):
+	case at.Kind == arch.Jump || at.Kind == arch.Call, m.ByteCoded && strings.HasSuffix(text, " .+0x0"):
 		text = withoutTarget(text) + name
-	case x86 && at.kind != guess && strings.Contains(text, "(%rip)"):
+	case m.ByteCoded && at.Kind != arch.Guess && strings.Contains(text, "(%rip)"):
 		text = strings.Replace(strings.Replace(text, "0x0(%rip)", "(%rip)", 1), "(%rip)", name+"(%rip)", 1)
 	default:
 		text += "  <" + name + ">"
 	}
 	return text + s.layout.fixupNote(at)
-}
-
-// coverage guards the decoders that note in a global which of their patterns they have used.
-var coverage sync.Mutex
-
-// disassemble returns the text of one instruction, or its words if that is not known.
-func disassemble(arch Arch, order binary.ByteOrder, code []byte) (text string) {
-	defer func() {
-		// The decoders index their input and tables without checks, on what need not be code.
-		if recover() != nil || text == "" {
-			text = words(arch, order, code)
-		}
-	}()
-	if arch == AMD64 || arch == I386 {
-		return disassembleX86(code, pick(arch == AMD64, 64, 32))
-	}
-	coverage.Lock()
-	defer coverage.Unlock()
-	switch arch {
-	case ARM64:
-		if inst, err := arm64asm.Decode(code); err == nil {
-			text = arm64asm.GNUSyntax(inst)
-		}
-	case ARM:
-		if inst, err := armasm.Decode(code, armasm.ModeARM); err == nil && order == binary.LittleEndian {
-			text = armasm.GNUSyntax(inst)
-		}
-	case RISCV64:
-		if inst, err := riscv64asm.Decode(code); err == nil {
-			text = riscv64asm.GNUSyntax(inst)
-		}
-	case PPC64:
-		if inst, err := ppc64asm.Decode(code, order); err == nil && inst.Op != 0 {
-			text = ppc64asm.GNUSyntax(inst, 0)
-		}
-	case S390X:
-		if inst, err := s390xasm.Decode(code); err == nil && inst.Op != 0 {
-			text = s390xasm.GNUSyntax(inst, 0)
-		}
-	case Loong64:
-		if inst, err := loong64asm.Decode(code); err == nil {
-			text = loong64asm.GNUSyntax(inst)
-		}
-	}
-	return strings.TrimSpace(strings.ReplaceAll(text, "\t", " "))
-}
-
-func disassembleX86(code []byte, mode int) string {
-	switch string(code) {
-	case "\xf3\x0f\x1e\xfa":
-		return "endbr64"
-	case "\xf3\x0f\x1e\xfb":
-		return "endbr32"
-	case "\xc5\xf8\x77":
-		return "vzeroupper"
-	}
-	inst, err := x86asm.Decode(code, mode)
-	if err != nil || inst.Op == 0 || inst.Len != len(code) {
-		return ""
-	}
-	if inst.Op == x86asm.NOP {
-		return "nop" // its length only follows from the alignment of what comes next
-	}
-	text := x86asm.GNUSyntax(inst, 0, nil)
-	for _, mnemonic := range [...]string{"call", "jmp", "ret"} {
-		if rest, ok := strings.CutPrefix(text, mnemonic+"q"); ok {
-			return mnemonic + rest
-		}
-	}
-	return text
-}
-
-func words(arch Arch, order binary.ByteOrder, code []byte) string {
-	switch {
-	case arch == Thumb && len(code) == 4:
-		return fmt.Sprintf(".short 0x%04x, 0x%04x", order.Uint16(code), order.Uint16(code[2:]))
-	case arch == CUDA && len(code) == 8:
-		return fmt.Sprintf(".quad 0x%016x", order.Uint64(code))
-	case arch == AMD64 || arch == I386 || len(code) != 4 && len(code) != 2:
-		return fmt.Sprintf(".byte % x", code)
-	case len(code) == 2:
-		return fmt.Sprintf(".short 0x%04x", order.Uint16(code))
-	}
-	return fmt.Sprintf(".word 0x%08x", order.Uint32(code))
 }

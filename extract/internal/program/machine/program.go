@@ -1,37 +1,19 @@
 // Package machine cuts a program into functions and data, and resolves the references between them,
-// so that what only moved compares as equal. It knows instruction sets but no file format: a format
+// so that what only moved compares as equal. It knows no file format: a format
 // describes its file as a Program, and gets tables of records from the Program's Layout.
 package machine
 
 import (
 	"encoding/binary"
 
+	"bindiff/extract/internal/program/arch"
 	"bindiff/internal/part"
-)
-
-// An Arch is an instruction set. Code of any other is shown as words.
-type Arch uint8
-
-// The instruction sets.
-const (
-	Unknown Arch = iota
-	AMD64
-	I386
-	ARM64
-	ARM
-	Thumb
-	RISCV64
-	PPC64
-	S390X
-	Loong64
-	AMDGPU // shown as words, with references resolved
-	CUDA   // shown as 64-bit words
 )
 
 // A Program is an executable, library or object file as it lies in memory. The sections of an object
 // file, which have no addresses, are given made-up ones. Layout sorts and keeps the slices.
 type Program struct {
-	Arch     Arch
+	Arch     *arch.Machine
 	Order    binary.ByteOrder
 	WordSize int // of a pointer: 4 or 8
 
@@ -104,25 +86,10 @@ type Fixup struct {
 
 // A site is a reference in a function or in data.
 type site struct {
-	target     uint64
-	start, end uint32 // of the instruction or pointer, in its piece
-	field      uint32 // where the reference itself is stored
-	kind       siteKind
-	counted    bool   // a pointer to a string, with that string's length after it
-	completed  bool   // an ADRP whose use has been seen
-	fixup      *Fixup // that it comes from, or nil
+	arch.Ref
+	counted bool   // a pointer to a string, with that string's length after it
+	fixup   *Fixup // that it comes from, or nil
 }
-
-type siteKind uint8
-
-const (
-	operand   siteKind = iota // an address that is computed, loaded from or stored
-	jump                      // an address that is an instruction's last operand
-	call                      // a jump that starts a function
-	guess                     // a number that may be an address
-	jumpTable                 // an operand that is seen to be used as a jump table
-	vector                    // an operand that is loaded whole into a vector register, and so no string
-)
 
 // named reports whether the site's target is a name or a number, and so no address.
 func (s *site) named() bool { return s.fixup != nil && (s.fixup.Import != 0 || s.fixup.Number) }
@@ -133,24 +100,33 @@ type scan struct {
 	data   []byte
 	addr   uint64
 	sites  []site
-	// all asks for jumps within the piece as well, which a listing needs and a digest does not.
-	all bool
 
 	window     []byte // the last bytes read, which start at windowAddr
 	windowAddr uint64
 	buffer     []byte
-	flow       flow
+	code       arch.Scan
 }
 
-// leaves reports whether a jump to target has to be recorded.
-func (s *scan) leaves(target uint64) bool { return s.all || target-s.addr >= uint64(len(s.data)) }
+// instructions finds the references in the loaded code. all is as in arch.Scan.
+func (s *scan) instructions(m *arch.Machine, all bool) {
+	s.code.Code, s.code.Addr, s.code.All = s.data, s.addr, all
+	s.code.Run(m)
+	for _, ref := range s.code.Refs {
+		s.sites = append(s.sites, site{Ref: ref})
+	}
+}
 
-func (s *scan) add(kind siteKind, start, field, end int, target uint64) {
+// addPointer records a reference in data.
+func (s *scan) addPointer(kind arch.Kind, start, end int, target uint64) {
 	if s.layout.WordSize == 4 {
 		target = uint64(uint32(target))
 	}
-	s.sites = append(s.sites, site{target: target, start: uint32(start), field: uint32(field), end: uint32(end), kind: kind})
+	s.sites = append(s.sites, site{Ref: arch.Ref{Target: target, Start: uint32(start), Field: uint32(start), End: uint32(end), Kind: kind}})
 }
 
-// signed sign-extends the low bits of v.
-func signed(v uint32, bits uint) uint64 { return uint64(int64(v) << (64 - bits) >> (64 - bits)) }
+func pick[T any](first bool, a, b T) T {
+	if first {
+		return a
+	}
+	return b
+}

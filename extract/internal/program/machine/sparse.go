@@ -1,5 +1,7 @@
 package machine
 
+import "bindiff/extract/internal/program/arch"
+
 // functionAlignment is what a pointer into code has to be a multiple of to be taken for a function's
 // start, and not for an entry of a jump table.
 const functionAlignment = 16
@@ -16,9 +18,9 @@ func (l *Layout) markReached(s *scan) {
 	for i := range l.pieces {
 		s.load(&l.pieces[i], false)
 		for _, site := range s.sites {
-			isStart := site.kind == call || site.kind == jump || site.target%functionAlignment == 0
-			if isStart && !site.named() && site.target != s.addr+uint64(site.end) {
-				reached[site.target] = true
+			isStart := site.Kind == arch.Call || site.Kind == arch.Jump || site.Target%functionAlignment == 0
+			if isStart && !site.named() && site.Target != s.addr+uint64(site.End) {
+				reached[site.Target] = true
 			}
 		}
 	}

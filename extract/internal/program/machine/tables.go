@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"bindiff/extract/internal/program/arch"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
 )
@@ -21,7 +22,7 @@ func (l *Layout) Tables() []part.Table {
 	tables := []part.Table{
 		functions: {
 			Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Display: part.Separate,
-			Unit: pick(l.Arch == Unknown, "word", part.Instruction), Identity: part.ByLikeness, Command: objdump,
+			Unit: pick(l.Arch == arch.Unknown, "word", part.Instruction), Identity: part.ByLikeness, Command: objdump,
 		},
 		stubs:       {Key: "import stubs", Noun: "import stub", Role: part.Code, Command: objdump},
 		jumpTables:  {Key: "jump tables", Noun: "jump table", Role: part.Code, Identity: part.ByOwner, Command: hexDump + ".rodata {}"},
@@ -33,7 +34,7 @@ func (l *Layout) Tables() []part.Table {
 		places:      {Key: "places", Noun: "place", Display: part.Never, Identity: part.ByLikeness},
 	}
 	tables[stubs].Origin, tables[slots].Origin = part.FromLinker, part.FromLinker
-	if l.Arch >= AMDGPU {
+	if l.Arch.GPU {
 		tables[functions].Key, tables[functions].Noun, tables[functions].Unit = "kernels", "kernel", "word"
 	}
 	for t := range tables {
@@ -64,7 +65,7 @@ func IsFunction(ref part.Ref) bool { return ref.Table == functions && ref.Offset
 // load reads a piece, and finds and blanks its references.
 func (s *scan) load(pc *piece, all bool) {
 	l := s.layout
-	s.addr, s.all, s.sites, s.data = pc.addr, all, s.sites[:0], s.data[:0]
+	s.addr, s.sites, s.data = pc.addr, s.sites[:0], s.data[:0]
 	if pc.table == places {
 		return
 	}
@@ -72,24 +73,24 @@ func (s *scan) load(pc *piece, all bool) {
 	fixups := l.FixupsIn(pc.addr, pc.addr+uint64(pc.size))
 	switch {
 	case pc.table == functions || pc.table == stubs:
-		s.instructions(l.archOf(pc))
+		s.instructions(l.archOf(pc), all)
 	case pc.table == descriptors:
 		s.descriptor()
 	case pc.form == distances && len(fixups) == 0:
 		for at := 0; at+4 <= len(s.data); at += 4 {
-			s.add(operand, at, at, at+4, pc.addr+signed(l.Order.Uint32(s.data[at:]), 32))
+			s.addPointer(arch.Operand, at, at+4, pc.addr+uint64(int32(l.Order.Uint32(s.data[at:]))))
 		}
 		clear(s.data)
 	case l.Absolute && pc.table != texts:
 		l.pointers(pc.addr, s.data, func(at int, value uint64) {
-			s.add(guess, at, at, at+l.WordSize, value)
+			s.addPointer(arch.Guess, at, at+l.WordSize, value)
 			clear(s.data[at : at+l.WordSize])
 		})
 	}
 	if len(fixups) > 0 {
 		s.applyFixups(pc, fixups)
 	}
-	if pc.table == stubs && (l.Arch == AMD64 || l.Arch == I386) {
+	if pc.table == stubs && l.Arch.ByteCoded {
 		s.blankPush()
 	}
 	if l.CountedStrings && (pc.table == constants || pc.table == variables) {
@@ -102,14 +103,14 @@ func (s *scan) blankLengths() {
 	l := s.layout
 	for i := range s.sites {
 		site := &s.sites[i]
-		if int(site.end)+l.WordSize > len(s.data) || site.named() {
+		if int(site.End)+l.WordSize > len(s.data) || site.named() {
 			continue
 		}
-		if ref := l.Ref(site.target); ref.Table == texts && ref.Offset == 0 {
-			text, length := &l.pieces[l.tables[texts][ref.Index]], s.data[site.end:][:l.WordSize]
+		if ref := l.Ref(site.Target); ref.Table == texts && ref.Offset == 0 {
+			text, length := &l.pieces[l.tables[texts][ref.Index]], s.data[site.End:][:l.WordSize]
 			if site.counted = l.word(length) == uint64(text.size-pick[uint32](text.form == unended, 0, 1)); site.counted {
 				clear(length)
-				site.end += uint32(l.WordSize)
+				site.End += uint32(l.WordSize)
 			}
 		}
 	}
@@ -117,25 +118,25 @@ func (s *scan) blankLengths() {
 
 // applyFixups adds a site for each fixup, in place of what the scan made of the unfilled field.
 func (s *scan) applyFixups(pc *piece, fixups []Fixup) {
-	inX86 := (pc.table == functions || pc.table == stubs) && (s.layout.Arch == AMD64 || s.layout.Arch == I386)
+	inX86 := (pc.table == functions || pc.table == stubs) && s.layout.Arch.ByteCoded
 	scanned := slices.Clone(s.sites)
 	s.sites = s.sites[:0]
 	for i := range fixups {
 		f := &fixups[i]
 		field := uint32(f.Addr - pc.addr)
 		end := min(field+uint32(f.Size), pc.size)
-		filled := site{target: f.Target, start: field, field: field, end: end, fixup: f}
-		for ; len(scanned) > 0 && scanned[0].field <= field; scanned = scanned[1:] {
-			if scanned[0].field < field {
+		filled := site{Ref: arch.Ref{Target: f.Target, Start: field, Field: field, End: end}, fixup: f}
+		for ; len(scanned) > 0 && scanned[0].Field <= field; scanned = scanned[1:] {
+			if scanned[0].Field < field {
 				s.sites = append(s.sites, scanned[0])
-			} else if scanned[0].kind != guess {
-				filled.kind, filled.end = scanned[0].kind, pick(inX86, scanned[0].end, end)
+			} else if scanned[0].Kind != arch.Guess {
+				filled.Kind, filled.End = scanned[0].Kind, pick(inX86, scanned[0].End, end)
 			}
 		}
 		if f.Relative && inX86 {
-			filled.target += uint64(filled.end - field)
+			filled.Target += uint64(filled.End - field)
 		} else if f.Relative && pc.form == distances {
-			filled.target -= uint64(field)
+			filled.Target -= uint64(field)
 		}
 		clear(s.data[field:end])
 		s.sites = append(s.sites, filled)
@@ -147,10 +148,10 @@ func (s *scan) applyFixups(pc *piece, fixups []Fixup) {
 // relocation of the slot that it jumps through, the difference remains.
 func (s *scan) blankPush() {
 	var slot []Fixup
-	if len(s.sites) > 0 && s.sites[0].kind == operand {
-		slot = s.layout.FixupsIn(s.sites[0].target, s.sites[0].target+1)
+	if len(s.sites) > 0 && s.sites[0].Kind == arch.Operand {
+		slot = s.layout.FixupsIn(s.sites[0].Target, s.sites[0].Target+1)
 	}
-	for at := 0; at+5 <= len(s.data); at += decodeX86(s.data[at:], s.layout.Arch == AMD64).length {
+	for at := 0; at+5 <= len(s.data); at += s.layout.Arch.Size(s.data[at:], s.layout.Order) {
 		switch index := s.data[at+1 : at+5]; {
 		case s.data[at] != 0x68:
 		case len(slot) == 0:
@@ -180,7 +181,7 @@ func (l *Layout) record(pc *piece) part.Record {
 	record.Refs = slices.Grow(record.Refs, len(s.sites))
 	for i := range s.sites {
 		site := &s.sites[i]
-		record.Digest = Mix(record.Digest, uint64(site.field)|pick[uint64](site.counted, 1<<32, 0))
+		record.Digest = Mix(record.Digest, uint64(site.Field)|pick[uint64](site.counted, 1<<32, 0))
 		if site.fixup != nil {
 			record.Digest = Mix(record.Digest, uint64(site.fixup.Type))
 		}
@@ -188,11 +189,11 @@ func (l *Layout) record(pc *piece) part.Record {
 			record.Digest = Mix(record.Digest, xxh3.HashString(l.imported(site)))
 			continue
 		}
-		ref := l.Ref(site.target)
-		if ended := l.endedBy(ref, site.target); ended != nil {
+		ref := l.Ref(site.Target)
+		if ended := l.endedBy(ref, site.Target); ended != nil {
 			ref.Literal = uint32(xxh3.HashString(ended.Name))
-		} else if site.kind == guess {
-			ref.Literal = uint32(site.target ^ site.target>>32)
+		} else if site.Kind == arch.Guess {
+			ref.Literal = uint32(site.Target ^ site.Target>>32)
 		}
 		record.Refs = append(record.Refs, ref)
 	}
@@ -220,11 +221,11 @@ func Mix(digest, v uint64) uint64 {
 func (l *Layout) imported(s *site) string {
 	switch {
 	case s.fixup.Import == 0:
-		return fmt.Sprintf("%#x", s.target)
-	case s.target == 0:
+		return fmt.Sprintf("%#x", s.Target)
+	case s.Target == 0:
 		return l.SymbolName(s.fixup.Import)
 	}
-	return fmt.Sprintf("%s%+#x", l.SymbolName(s.fixup.Import), int64(s.target))
+	return fmt.Sprintf("%s%+#x", l.SymbolName(s.fixup.Import), int64(s.Target))
 }
 
 // key names the piece that s has loaded. A slot is called after its import, and a stub after its slot.
@@ -236,7 +237,7 @@ func (l *Layout) key(s *scan, pc *piece) string {
 		return ""
 	}
 	for _, site := range s.sites {
-		slot := pick(pc.table == slots, pc.addr, site.target)
+		slot := pick(pc.table == slots, pc.addr, site.Target)
 		if fixups := l.FixupsIn(slot, slot+1); len(fixups) > 0 && fixups[0].Import != 0 {
 			return l.SymbolName(fixups[0].Import)
 		}
@@ -294,7 +295,7 @@ func (l *Layout) title(pc *piece) string {
 	s.load(pc, false)
 	hint := ""
 	for _, site := range s.sites {
-		ref := l.Ref(site.target)
+		ref := l.Ref(site.Target)
 		if site.named() || ref.Table != texts {
 			continue
 		}
@@ -321,7 +322,7 @@ func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
 		if site.named() {
 			return elftext.Demangle(l.imported(site))
 		}
-		return name(l.Ref(site.target))
+		return name(l.Ref(site.Target))
 	}
 	var lines []string
 	switch pc.table {

@@ -1,6 +1,52 @@
-package machine
+package arch
 
-import "encoding/binary"
+import (
+	"bytes"
+	"encoding/binary"
+	"strings"
+
+	"golang.org/x/arch/x86/x86asm"
+)
+
+// An x86 is the processor in one of its modes: 32 or 64.
+type x86 int
+
+func (mode x86) size(code []byte, _ binary.ByteOrder) int { return decodeX86(code, mode == 64).length }
+
+func (mode x86) decode(code []byte, _ binary.ByteOrder) string {
+	switch string(code) {
+	case "\xf3\x0f\x1e\xfa":
+		return "endbr64"
+	case "\xf3\x0f\x1e\xfb":
+		return "endbr32"
+	case "\xc5\xf8\x77":
+		return "vzeroupper"
+	}
+	inst, err := x86asm.Decode(code, int(mode))
+	if err != nil || inst.Op == 0 || inst.Len != len(code) {
+		return ""
+	}
+	if inst.Op == x86asm.NOP {
+		return "nop" // its length only follows from the alignment of what comes next
+	}
+	text := x86asm.GNUSyntax(inst, 0, nil)
+	for _, mnemonic := range [...]string{"call", "jmp", "ret"} {
+		if rest, ok := strings.CutPrefix(text, mnemonic+"q"); ok {
+			return mnemonic + rest
+		}
+	}
+	return text
+}
+
+func (mode x86) isPadding(inst []byte, _ binary.ByteOrder) bool {
+	switch string(bytes.TrimRight(bytes.TrimLeft(inst, "\x66\x2e"), "\x00")) {
+	case "\x90", "\xcc", "\x0f\x1f", "\x0f\x1f\x40", "\x0f\x1f\x44", "\x0f\x1f\x80", "\x0f\x1f\x84":
+		return true
+	case "\x8d\x76", "\x8d\x74\x26", "\x8d\xb6", "\x8d\xb4\x26", "\x8d\xbc\x27":
+		return mode == 32
+	}
+	return false
+}
 
 // The operands that follow each opcode, after the Intel SDM, volume 2, appendix A. Only lengths and
 // the places of displacements matter here, which makes this many times faster than a full decoder.
@@ -100,13 +146,6 @@ func decodeX86(code []byte, long bool) (in x86Inst) {
 	return in
 }
 
-func pick[T any](first bool, a, b T) T {
-	if first {
-		return a
-	}
-	return b
-}
-
 // x86Escape reads the rest of an opcode whose first byte, code[n-1], leads to another map: 0F, or a
 // VEX, EVEX or XOP prefix. It returns where the operands start and their form.
 func x86Escape(code []byte, n int, long bool) (int, byte) {
@@ -159,29 +198,28 @@ func (in *x86Inst) modRM(code []byte, n int, long, otherAddress bool) int {
 	return n + int(mod)
 }
 
-// x86 scans x86 code.
-func (s *scan) x86(long bool) {
-	code := s.data
+func (mode x86) references(s *Scan) {
+	code, long := s.Code, mode == 64
 	for at := 0; at < len(code); {
 		in := decodeX86(code[at:], long)
 		end := at + in.length
 		if end > len(code) {
 			return
 		}
-		next, size := s.addr+uint64(end), in.length-in.imm
+		next, size := s.Addr+uint64(end), in.length-in.imm
 		if field := at + in.disp; in.fromRIP {
-			s.add(pick(isAlignedLoad(code[at:field]), vector, operand), at, field, end, next+littleSigned(code[field:field+4]))
+			s.add(pick(isAlignedLoad(code[at:field]), Vector, Operand), at, field, end, next+littleSigned(code[field:field+4]))
 			clear(code[field : field+4])
-		} else if in.disp != 0 && s.layout.Absolute {
+		} else if in.disp != 0 && s.MayBeAddress != nil {
 			s.x86Number(at, field, 4, end)
 		}
 		if field := at + in.imm; in.form == 'j' || in.form == 'J' {
 			target, isCall := next+littleSigned(code[field:end]), in.opcode == 0xe8
 			if isCall || s.leaves(target) {
-				s.add(pick(isCall, call, jump), at, field, end, target)
+				s.add(pick(isCall, Call, Jump), at, field, end, target)
 				clear(code[field:end])
 			}
-		} else if in.imm != 0 && (size == 4 || size == 8) && s.layout.Absolute {
+		} else if in.imm != 0 && (size == 4 || size == 8) && s.MayBeAddress != nil {
 			s.x86Number(at, field, size, end)
 		}
 		at = end
@@ -196,14 +234,14 @@ func isAlignedLoad(inst []byte) bool {
 }
 
 // x86Number records the number at field if it may be an address.
-func (s *scan) x86Number(start, field, size, end int) {
-	value := littleSigned(s.data[field : field+size])
-	if s.layout.WordSize == 4 {
+func (s *Scan) x86Number(start, field, size, end int) {
+	value := littleSigned(s.Code[field : field+size])
+	if s.WordSize == 4 {
 		value = uint64(uint32(value))
 	}
-	if s.layout.mayBeAddress(value) {
-		s.add(guess, start, field, end, value)
-		clear(s.data[field : field+size])
+	if s.MayBeAddress(value) {
+		s.add(Guess, start, field, end, value)
+		clear(s.Code[field : field+size])
 	}
 }
 
