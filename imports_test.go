@@ -22,6 +22,7 @@ var layers = []struct {
 	{"extract", []string{"elfview"}},
 	{"elfview", nil},
 	{"internal/explain", []string{"diff/report"}},
+	{"internal/batch", []string{"diff", "diff/report", "render"}},
 	{"internal", nil},
 	{"tools", nil},
 }

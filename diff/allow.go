@@ -8,11 +8,9 @@ import (
 	"strings"
 	"unicode"
 
-	utf "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"bindiff/diff/report"
 	"bindiff/internal/glob"
+	"bindiff/internal/usertext"
 )
 
 // An AllowList holds known differences, each a cause and the files in which it may show. It is safe
@@ -32,12 +30,12 @@ type allowEntry struct {
 // path of each file in its own container, and covers all that lies in what it matches. A glob
 // without a "/" also matches the last part of a path. "OUTER/INNER" names a file in a container.
 func ParseAllowList(name string, r io.Reader) (*AllowList, error) {
-	data, err := io.ReadAll(transform.NewReader(r, utf.BOMOverride(transform.Nop)))
+	lines, err := usertext.Lines(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	list := &AllowList{}
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), "\n") {
+	for i, line := range lines {
 		if line = withoutComment(line); line == "" {
 			continue
 		}

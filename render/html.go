@@ -139,7 +139,12 @@ func contentsName(o *outline) string {
 		}
 		return o.name
 	}
-	return viewShortener.Replace(unqualified(o.name))
+	// A view that is labelled with a command, in which {} is the file, is told by its last argument.
+	if command, isCommand := strings.CutSuffix(o.name, " {}"); isCommand && strings.Contains(command, " ") {
+		words := strings.Split(command, " ")
+		return words[0] + " " + words[len(words)-1]
+	}
+	return unqualified(o.name)
 }
 
 // unqualified drops a plain return type and the namespaces from the name of a C++ or Rust function.
@@ -151,8 +156,6 @@ func unqualified(name string) string {
 }
 
 var qualifiers = regexp.MustCompile(`^(\w+ )+|\b([a-z_][a-z0-9_]*::)+`)
-
-var viewShortener = strings.NewReplacer("readelf --wide --decompress --hex-dump=", "hex ", " --wide", "", " --decompress", "", " {}", "")
 
 func (h *htmlReport) counts(o *outline) {
 	if o.size > 0 {

@@ -3,17 +3,15 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
 	"github.com/spf13/pflag"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"bindiff/internal/limits"
+	"bindiff/internal/usertext"
 )
 
 // A usageError is a mistake on the command line.
@@ -83,8 +81,7 @@ func readLines(path string) ([]string, error) {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
-	lines := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	lines, err := usertext.Lines(file)
 	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" }), err
 }
 

@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package batch
 
 import (
 	"os"
@@ -26,7 +26,7 @@ func TestStalledPairIsAbandoned(t *testing.T) {
 	defer silent.Close()
 	options := diff.DefaultOptions()
 	options.Timeout = time.Nanosecond
-	_, err = compareWithin(t.Context(), time.Millisecond, listedPair{"x", [2]string{pipe, "batch.go"}}, options)
+	_, err = compareWithin(t.Context(), time.Millisecond, listedPair{"x", [2]string{pipe, "compare.go"}}, options)
 	if err == nil || !strings.Contains(err.Error(), "abandoned") {
 		t.Errorf("got %v", err)
 	}

@@ -1,4 +1,4 @@
-package main
+package batch
 
 import (
 	"fmt"
@@ -9,11 +9,13 @@ import (
 
 var savedLists = []string{
 	"x y\t1\t2",
-	"# name, A, B\r\n\r\n\"x y\"\t\t 1 \t2\t\r\n\t\t\r\n",
-	"Package\tone build\tanother\rx y\t1\t2\r",
+	"# name, A, B\n\n\"x y\"\t\t 1 \t2\t\n\t\t\n",
+	"Package\tone build\tanother\nx y\t1\t2\n",
 	"name\tA\tB\nx y\t\t1\t\t2\n",
 	"Right\tremark\tName\tLeft\n2\t\tx y\t1\n",
 	"\tname\ta\tb\tremark\n0\tx y\t1\t2\tslow\n",
+	"x y,1,2",
+	"Pairs of May\n\nname;a;b\n\"x y\";1;2;\n",
 }
 
 func TestListsAsPeopleSaveThem(t *testing.T) {
@@ -24,9 +26,9 @@ func TestListsAsPeopleSaveThem(t *testing.T) {
 		}
 	}
 	for list, want := range map[string]string{
-		"x,1,2":                          "line 1: NAME, A and B must be three fields separated by tabs; found 1",
-		"\nx\t1\t2\t3":                   "line 2: NAME, A and B must be three fields separated by tabs; found 4",
-		"name\ta\tb\tremark\nx\t\t2\tok": "line 2: NAME, A and B must be three fields separated by tabs; found 2",
+		"x 1 2":                          "line 1: NAME, A and B must be three fields separated by tabs, commas or semicolons; found 1",
+		"\nx\t1\t2\t3":                   "line 2: NAME, A and B must be three fields separated by tabs, commas or semicolons; found 4",
+		"name\ta\tb\tremark\nx\t\t2\tok": "line 2: NAME, A and B must be three fields separated by tabs, commas or semicolons; found 2",
 		"name\ta\tb\n":                   "no pairs are listed",
 	} {
 		if _, err := parsePairs(list, "in"); fmt.Sprint(err) != want {
