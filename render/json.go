@@ -31,6 +31,10 @@ func JSON(w io.Writer, r *report.Report, o Options) error {
 	j.fieldIf(r.HiddenCount > 0, "hidden", r.HiddenCount)
 	j.fieldIf(r.TimedOut, "timed_out", true)
 	j.fieldIf(len(r.Stale) > 0, "stale", r.Stale)
+	j.fieldIf(r.Versions != nil, "versions", r.Versions)
+	j.fieldIf(len(r.Notable) > 0, "notable", notableWithoutNull(r.Notable))
+	j.fieldIf(r.Likely > 0, "likely_follows", r.Likely)
+	j.fieldIf(len(r.NotVaried) > 0, "not_varied", r.NotVaried)
 	j.out.print("}\n")
 	return j.out.finish()
 }
@@ -41,6 +45,14 @@ func placesWithoutNull(places []report.Place) []report.Place {
 		places[i].Path = append([]string{}, places[i].Path...)
 	}
 	return places
+}
+
+func notableWithoutNull(changes []report.Notable) []report.Notable {
+	changes = slices.Clone(changes)
+	for i := range changes {
+		changes[i].Path = append([]string{}, changes[i].Path...)
+	}
+	return changes
 }
 
 type jsonWriter struct {
@@ -74,6 +86,8 @@ func (j *jsonWriter) node(n *report.Node) {
 	}
 	j.fieldIf(n.File, "file", true)
 	j.fieldIf(len(n.Causes) > 0, "causes", n.Causes)
+	j.fieldIf(len(n.Proven) > 0, "proven", n.Proven)
+	j.fieldIf(len(n.Likely) > 0, "likely", n.Likely)
 	j.fieldIf(n.Consequence, "consequence", true)
 	j.fieldIf(len(n.Regions) > 0, "regions", n.Regions)
 	j.fieldIf(len(n.Pictures) > 0, "pictures", n.Pictures)
