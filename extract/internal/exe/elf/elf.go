@@ -14,7 +14,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
@@ -73,9 +73,9 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 func (f *file) parts() []part.Part {
 	special := f.specialParts()
 	linking, notes, link, symbols := f.linkingPart(), f.notesPart(), f.debugLinkParts(), f.symbolsPart()
-	program := f.programPart()
+	code := f.programPart()
 	f.takeSectionNames()
-	parts := slices.Concat(linking, notes, program, special, f.leftoverParts(), link, symbols)
+	parts := slices.Concat(linking, notes, code, special, f.leftoverParts(), link, symbols)
 	return append(parts, f.headersPart(parts))
 }
 
@@ -225,7 +225,7 @@ func (f *file) hash(e part.Extent) uint64 {
 
 func mix(values ...uint64) (h uint64) {
 	for _, v := range values {
-		h = machine.Mix(h+1, v)
+		h = program.Mix(h+1, v)
 	}
 	return h
 }

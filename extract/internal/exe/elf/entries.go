@@ -6,7 +6,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
 )
@@ -22,7 +22,7 @@ const entryOffset = 24
 const manyExports = 200_000
 
 // leadingTo completes a table whose records are a name and an address.
-func leadingTo(table part.Table, layout *machine.Layout, n int, at func(i int) (string, uint64)) part.Table {
+func leadingTo(table part.Table, layout *program.Layout, n int, at func(i int) (string, uint64)) part.Table {
 	table.Len = n
 	table.Record = func(i int) part.Record {
 		key, addr := at(i)
@@ -36,7 +36,7 @@ func leadingTo(table part.Table, layout *machine.Layout, n int, at func(i int) (
 }
 
 // entryPoints returns the code that the loader runs.
-func (p *program) entryPoints() (names []string, addresses []uint64) {
+func (p *loader) entryPoints() (names []string, addresses []uint64) {
 	if p.Entry != 0 {
 		names, addresses = append(names, "entry point"), append(addresses, p.Entry)
 	}
@@ -48,14 +48,14 @@ func (p *program) entryPoints() (names []string, addresses []uint64) {
 	return names, addresses
 }
 
-func (p *program) entryTable(layout *machine.Layout) part.Table {
+func (p *loader) entryTable(layout *program.Layout) part.Table {
 	names, addresses := p.entryPoints()
 	table := part.Table{Key: "entry points", Noun: "entry point", Command: "readelf --wide --file-header {}"}
 	return leadingTo(table, layout, len(names), func(i int) (string, uint64) { return names[i], addresses[i] })
 }
 
 // exportTable lists what each exported function and object is. The symbol tables show their names.
-func (p *program) exportTable(layout *machine.Layout) part.Table {
+func (p *loader) exportTable(layout *program.Layout) part.Table {
 	symbols := p.DynamicSymbols()
 	if p.isUnplaced() {
 		symbols = p.StaticSymbols()
@@ -96,7 +96,7 @@ type window struct {
 
 // noteOverwritten keeps what lies under a fixup, unless it is zero or the fixup's own value. In the
 // slot of a function, that is where the first call goes.
-func (p *program) noteOverwritten(holder *machine.Section, f *machine.Fixup, addend int64) {
+func (p *loader) noteOverwritten(holder *program.Section, f *program.Fixup, addend int64) {
 	const ahead = 16 << 10
 	size, w := uint64(f.Size), &p.window
 	if off := f.Addr - w.addr; off >= uint64(len(w.data)) || off+size > uint64(len(w.data)) {
@@ -116,7 +116,7 @@ func (p *program) noteOverwritten(holder *machine.Section, f *machine.Fixup, add
 	}
 }
 
-func (p *program) overwrittenTable(layout *machine.Layout) part.Table {
+func (p *loader) overwrittenTable(layout *program.Layout) part.Table {
 	return part.Table{
 		Key: "values under relocations", Noun: "value", Identity: part.ByOwner, Display: part.ChangesOnly, Len: len(p.overwritten), Command: "readelf --wide --relocs {}",
 		Record: func(i int) part.Record {

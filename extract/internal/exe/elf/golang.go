@@ -4,7 +4,7 @@ import (
 	"debug/elf"
 	"strings"
 
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/part"
 )
 
@@ -15,7 +15,7 @@ const (
 )
 
 // addGoFunctions adds the functions of Go's own table, and returns the tables that show the rest of it.
-func (p *program) addGoFunctions() []part.Table {
+func (p *loader) addGoFunctions() []part.Table {
 	var sources, digests []entry
 	for _, s := range p.unwind {
 		text := p.Section(".text")
@@ -25,16 +25,16 @@ func (p *program) addGoFunctions() []part.Table {
 		data, _ := part.Read(p.Blob, s.Extent.Off, s.Extent.Len) // nil is no table
 		start := text.Addr
 		if module, found := p.findGoModule(s.Addr); found {
-			p.Go = &machine.GoModule{Addr: module, Word: p.loadedWord}
-			start = p.GoWord(machine.GoText) // with cgo, C code comes first
+			p.Go = &program.GoModule{Addr: module, Word: p.loadedWord}
+			start = p.GoWord(program.GoText) // with cgo, C code comes first
 			digests = append(digests, entry{row: p.GoTableRow(data)})
 		}
-		functions, files := machine.GoFunctions(data, start)
+		functions, files := program.GoFunctions(data, start)
 		for _, name := range files {
 			sources = append(sources, entry{row: part.Row{Text: name}})
 		}
 		for i := 0; i < len(functions) && p.StaticSymbols() == nil; i++ {
-			p.Symbols = append(p.Symbols, machine.Symbol{Addr: functions[i].Addr, Name: p.firstID(nil) + uint32(len(p.goNames))})
+			p.Symbols = append(p.Symbols, program.Symbol{Addr: functions[i].Addr, Name: p.firstID(nil) + uint32(len(p.goNames))})
 			p.goNames = append(p.goNames, functions[i].Name)
 		}
 	}
@@ -46,7 +46,7 @@ func (p *program) addGoFunctions() []part.Table {
 
 // findGoModule finds runtime.moduledata, which starts with a pointer to the table's header and one
 // to the names just after that.
-func (p *program) findGoModule(table uint64) (uint64, bool) {
+func (p *loader) findGoModule(table uint64) (uint64, bool) {
 	const longestHeader = 128
 	size := p.File.WordSize()
 	isModule := func(addr uint64) bool { return p.loadedWord(addr+uint64(size))-table-1 < longestHeader }
@@ -69,7 +69,7 @@ func (p *program) findGoModule(table uint64) (uint64, bool) {
 }
 
 // loadedWord returns the word at an address with its relocation applied, or 0 if the file lacks it.
-func (p *program) loadedWord(addr uint64) uint64 {
+func (p *loader) loadedWord(addr uint64) uint64 {
 	if fixup := (&reader{addr: addr, fixups: p.Fixups}).fixup(); fixup != nil {
 		return fixup.Target
 	}

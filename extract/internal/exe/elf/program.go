@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/arch"
-	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
@@ -30,11 +30,11 @@ func (f *file) isUnwind(s *section) bool {
 		strings.HasPrefix(s.Name, ".gcc_except_table") || f.Machine == elf.EM_ARM && s.Type == sectionARMIndex
 }
 
-// A program is what is being learnt about a file's code and data.
-type program struct {
+// A loader holds what is being learnt about a file's code and data.
+type loader struct {
 	*file
-	machine.Program
-	kinds     []machine.Kind // by section
+	program.Program
+	kinds     []program.Kind // by section
 	addresses []uint64       // by section
 	unwind    []*section
 	relocs    []bool // by section: it holds relocations that no other part has taken
@@ -48,7 +48,7 @@ type program struct {
 
 // programPart shows the code and data, with their relocations and unwind data.
 func (f *file) programPart() []part.Part {
-	kinds := make([]machine.Kind, len(f.sections))
+	kinds := make([]program.Kind, len(f.sections))
 	relocs := make([]bool, len(f.sections))
 	var unwind []*section
 	overlays := f.overlays()
@@ -80,7 +80,7 @@ func (f *file) programPart() []part.Part {
 		}
 	}
 	return recordsPart("code and data", shows, reads, func() ([]part.Table, error) {
-		p := &program{file: f, kinds: kinds, unwind: unwind, relocs: relocs}
+		p := &loader{file: f, kinds: kinds, unwind: unwind, relocs: relocs}
 		return p.records(), nil
 	})
 }
@@ -118,23 +118,23 @@ func (f *file) isRelocated(s *section) bool {
 	return f.isUnplaced() && next != nil && isRelocs(next) && int(next.Info) == s.Index
 }
 
-func kindOf(s *section) machine.Kind {
+func kindOf(s *section) program.Kind {
 	switch {
 	case isStubs(s):
-		return machine.Stubs
+		return program.Stubs
 	case isSlots(s):
-		return machine.Slots
+		return program.Slots
 	case s.Has(elf.SHF_EXECINSTR):
-		return machine.Code
+		return program.Code
 	case s.Has(elf.SHF_WRITE):
-		return machine.Variables
+		return program.Variables
 	}
-	return machine.Constants
+	return program.Constants
 }
 
-func (p *program) records() []part.Table {
+func (p *loader) records() []part.Table {
 	f := p.file
-	p.Program = machine.Program{
+	p.Program = program.Program{
 		Arch: arch.ForELF(f.Machine), Order: f.Order, WordSize: int(f.WordSize()), SymbolName: p.name, Absolute: f.Type == elf.ET_EXEC && !f.isUnplaced(),
 		CountedStrings: f.Section(goInfoName) != nil || strings.HasPrefix(f.generator(), "rustc"),
 	}
@@ -145,7 +145,7 @@ func (p *program) records() []part.Table {
 	goTables := p.addGoFunctions()
 	_, entries := p.entryPoints()
 	for _, addr := range entries {
-		p.addFunction(machine.Symbol{Addr: addr})
+		p.addFunction(program.Symbol{Addr: addr})
 	}
 	layout := p.Layout(f.env.Each)
 	p.Symbols, p.Targets = nil, nil
@@ -154,14 +154,14 @@ func (p *program) records() []part.Table {
 	}, goTables)
 }
 
-func (p *program) addSections() {
+func (p *loader) addSections() {
 	const apart = 64 // so that a pointer just past one made-up section is not in the next
 	p.addresses = make([]uint64, len(p.sections))
 	next := uint64(1 << 16)
 	for i := range p.sections {
 		s := &p.sections[i]
-		section := machine.Section{Name: s.Name, Kind: p.kinds[i], Addr: s.Addr, Size: s.Size, Data: p.Data(s)}
-		if section.Kind != machine.Opaque {
+		section := program.Section{Name: s.Name, Kind: p.kinds[i], Addr: s.Addr, Size: s.Size, Data: p.Data(s)}
+		if section.Kind != program.Opaque {
 			section.Size, section.EntrySize = uint64(s.Extent.Len), p.entrySize(s)
 		}
 		if p.isUnplaced() {
@@ -171,11 +171,11 @@ func (p *program) addSections() {
 		}
 		p.addresses[i], p.Sections = section.Addr, append(p.Sections, section)
 	}
-	p.Sections = slices.DeleteFunc(p.Sections, func(s machine.Section) bool { return s.Size == 0 })
-	slices.SortStableFunc(p.Sections, func(a, b machine.Section) int { return cmp.Compare(a.Addr, b.Addr) })
+	p.Sections = slices.DeleteFunc(p.Sections, func(s program.Section) bool { return s.Size == 0 })
+	slices.SortStableFunc(p.Sections, func(a, b program.Section) int { return cmp.Compare(a.Addr, b.Addr) })
 }
 
-func (p *program) entrySize(s *section) uint64 {
+func (p *loader) entrySize(s *section) uint64 {
 	switch {
 	case s.Has(elf.SHF_MERGE) && !s.Has(elf.SHF_STRINGS):
 		return s.Entsize
@@ -192,7 +192,7 @@ func (p *program) entrySize(s *section) uint64 {
 }
 
 // addSymbols adds the functions and objects of the symbol tables, the debug file's if there are none.
-func (p *program) addSymbols() {
+func (p *loader) addSymbols() {
 	static := p.StaticSymbols()
 	if static == nil && p.debug() != nil {
 		static = p.debug().StaticSymbols()
@@ -207,7 +207,7 @@ func (p *program) addSymbols() {
 		first := p.firstID(table)
 		for i := 1; i < table.Len(); i++ {
 			s := table.At(i)
-			symbol := machine.Symbol{Addr: p.address(s), Size: uint32(min(s.Size, 1<<31)), Name: first + s.NameOff}
+			symbol := program.Symbol{Addr: p.address(s), Size: uint32(min(s.Size, 1<<31)), Name: first + s.NameOff}
 			if s.Bind() == elf.STB_LOCAL {
 				symbol.Rank = 1
 			}
@@ -224,14 +224,14 @@ func (p *program) addSymbols() {
 	}
 }
 
-func (p *program) addFunction(symbol machine.Symbol) {
+func (p *loader) addFunction(symbol program.Symbol) {
 	if p.Machine == elf.EM_ARM {
 		symbol.Addr, symbol.Thumb = symbol.Addr&^1, symbol.Addr&1 == 1
 	}
 	p.Symbols = append(p.Symbols, symbol)
 }
 
-func (p *program) address(s elffile.Symbol) uint64 {
+func (p *loader) address(s elffile.Symbol) uint64 {
 	if p.isUnplaced() && int(s.Section) < len(p.addresses) {
 		return p.addresses[s.Section] + s.Value
 	}
@@ -239,7 +239,7 @@ func (p *program) address(s elffile.Symbol) uint64 {
 }
 
 // firstID is the id of the name at offset 0 of a table's strings. For nil it is the first free id.
-func (p *program) firstID(table *elffile.Symbols) uint32 {
+func (p *loader) firstID(table *elffile.Symbols) uint32 {
 	id := uint32(1)
 	for _, t := range p.tables {
 		if table != nil && t.Extent == table.Extent && t.Dynamic == table.Dynamic {
@@ -251,7 +251,7 @@ func (p *program) firstID(table *elffile.Symbols) uint32 {
 }
 
 // name returns the name with an id, without a version.
-func (p *program) name(id uint32) string {
+func (p *loader) name(id uint32) string {
 	i := int(id - 1)
 	for _, table := range p.tables {
 		if table.Names.Has(uint64(i)) {

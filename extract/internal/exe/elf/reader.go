@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/elffile"
 )
 
@@ -17,7 +17,7 @@ type reader struct {
 	file   *elffile.File
 	data   []byte
 	addr   uint64
-	fixups []machine.Fixup
+	fixups []program.Fixup
 	short  bool
 }
 
@@ -94,8 +94,8 @@ func (r *reader) number(encoding byte) uint64 {
 }
 
 // fixup returns the relocation of what comes next, or nil.
-func (r *reader) fixup() *machine.Fixup {
-	i, _ := slices.BinarySearchFunc(r.fixups, r.addr, func(f machine.Fixup, addr uint64) int { return cmp.Compare(f.Addr, addr) })
+func (r *reader) fixup() *program.Fixup {
+	i, _ := slices.BinarySearchFunc(r.fixups, r.addr, func(f program.Fixup, addr uint64) int { return cmp.Compare(f.Addr, addr) })
 	for ; i < len(r.fixups) && r.fixups[i].Addr == r.addr; i++ {
 		if r.fixups[i].Size > 0 || r.fixups[i].Import == 0 && !r.fixups[i].Number {
 			return &r.fixups[i]

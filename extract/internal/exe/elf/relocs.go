@@ -9,7 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
@@ -24,7 +24,7 @@ type relocKind struct {
 	relative bool
 }
 
-func (p *program) relocKind(typ uint32) relocKind {
+func (p *loader) relocKind(typ uint32) relocKind {
 	name := elftext.RelocType(p.Machine, typ)
 	_, last, _ := strings.Cut(strings.TrimPrefix(strings.Replace(name, "X86_64", "X86", 1), "R_"), "_")
 	has := func(words ...string) bool {
@@ -45,9 +45,9 @@ func (p *program) relocKind(typ uint32) relocKind {
 }
 
 // addFixups turns the relocations into fixups, and returns those that no function or object holds.
-func (p *program) addFixups() *looseRelocs {
+func (p *loader) addFixups() *looseRelocs {
 	kinds := map[uint32]relocKind{}
-	loose := &looseRelocs{program: p}
+	loose := &looseRelocs{loader: p}
 	p.FixupName = func(typ uint32) string {
 		if typ == 0 {
 			return ""
@@ -64,7 +64,7 @@ func (p *program) addFixups() *looseRelocs {
 		} else if table.Section != nil && !table.Section.Has(elf.SHF_ALLOC) {
 			continue // kept by --emit-relocs, and already applied
 		}
-		var holder *machine.Section
+		var holder *program.Section
 		var pushed uint32
 		for r := range table.All() {
 			kind, known := kinds[r.Type]
@@ -85,7 +85,7 @@ func (p *program) addFixups() *looseRelocs {
 			if holder != nil && (table.Type == elf.SHT_RELA || kind.slot) {
 				p.noteOverwritten(holder, &fixup, r.Addend)
 			}
-			if holder == nil || holder.Kind == machine.Opaque && !p.isUnwind(&section{Name: holder.Name}) && !strings.HasPrefix(holder.Name, ".ARM.exidx") {
+			if holder == nil || holder.Kind == program.Opaque && !p.isUnwind(&section{Name: holder.Name}) && !strings.HasPrefix(holder.Name, ".ARM.exidx") {
 				loose.fixups = append(loose.fixups, fixup)
 				p.Targets = append(p.Targets, addr)
 			}
@@ -93,14 +93,14 @@ func (p *program) addFixups() *looseRelocs {
 		}
 	}
 	p.addReservedSlots()
-	slices.SortStableFunc(p.Fixups, func(a, b machine.Fixup) int { return cmp.Compare(a.Addr, b.Addr) })
+	slices.SortStableFunc(p.Fixups, func(a, b program.Fixup) int { return cmp.Compare(a.Addr, b.Addr) })
 	return loose
 }
 
 // holder returns the section that holds an address, or nil.
-func (p *program) holder(addr uint64) *machine.Section {
+func (p *loader) holder(addr uint64) *program.Section {
 	sections := p.Sections
-	i, _ := slices.BinarySearchFunc(sections, addr, func(s machine.Section, addr uint64) int {
+	i, _ := slices.BinarySearchFunc(sections, addr, func(s program.Section, addr uint64) int {
 		if s.Addr+s.Size <= addr {
 			return -1
 		}
@@ -112,8 +112,8 @@ func (p *program) holder(addr uint64) *machine.Section {
 	return nil
 }
 
-func (p *program) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, addr uint64, holder *machine.Section) machine.Fixup {
-	fixup := machine.Fixup{Addr: addr, Target: uint64(r.Addend), Type: r.Type, Size: kind.size, Relative: kind.relative}
+func (p *loader) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, addr uint64, holder *program.Section) program.Fixup {
+	fixup := program.Fixup{Addr: addr, Target: uint64(r.Addend), Type: r.Type, Size: kind.size, Relative: kind.relative}
 	if table.Type != elf.SHT_RELA && !kind.slot && holder != nil {
 		switch stored, _ := part.Read(holder.Data, int64(addr-holder.Addr), int64(kind.size)); {
 		case len(stored) == 8:
@@ -141,21 +141,21 @@ func (p *program) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, 
 
 // addReservedSlots blanks the first slot of an offset table, where linkers note the address of the
 // dynamic table without a relocation.
-func (p *program) addReservedSlots() {
+func (p *loader) addReservedSlots() {
 	for _, s := range p.Sections {
-		if s.Kind == machine.Slots && p.Dynamic() != nil && !slices.ContainsFunc(p.Fixups, func(f machine.Fixup) bool { return f.Addr == s.Addr }) {
-			p.Fixups = append(p.Fixups, machine.Fixup{Addr: s.Addr, Size: uint8(p.File.WordSize()), Number: true})
+		if s.Kind == program.Slots && p.Dynamic() != nil && !slices.ContainsFunc(p.Fixups, func(f program.Fixup) bool { return f.Addr == s.Addr }) {
+			p.Fixups = append(p.Fixups, program.Fixup{Addr: s.Addr, Size: uint8(p.File.WordSize()), Number: true})
 		}
 	}
 }
 
 // looseRelocs is the relocations of places that are not shown as code or data, such as copied objects.
 type looseRelocs struct {
-	*program
-	fixups []machine.Fixup
+	*loader
+	fixups []program.Fixup
 }
 
-func (l *looseRelocs) table(layout *machine.Layout) part.Table {
+func (l *looseRelocs) table(layout *program.Layout) part.Table {
 	describe := func(i int) (text string, refs []part.Ref) {
 		f := l.fixups[i]
 		text, refs = cmp.Or(layout.FixupName(f.Type), "pointer"), []part.Ref{layout.Ref(f.Addr)}

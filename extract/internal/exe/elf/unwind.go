@@ -10,7 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/elffile"
 	"bindiff/internal/part"
 )
@@ -42,7 +42,7 @@ type commonFrame struct {
 
 // unwindData is a file's frames and exception tables.
 type unwindData struct {
-	*program
+	*loader
 	frames   []frame
 	indexed  int // how many frames .eh_frame_hdr should list
 	tables   []uint64
@@ -50,8 +50,8 @@ type unwindData struct {
 }
 
 // readUnwind reads the unwind data, and adds the functions and the targets that it names.
-func (p *program) readUnwind() *unwindData {
-	u := &unwindData{program: p, contents: map[*section][]byte{}}
+func (p *loader) readUnwind() *unwindData {
+	u := &unwindData{loader: p, contents: map[*section][]byte{}}
 	p.unwind = slices.Clone(p.unwind)
 	for _, s := range p.unwind {
 		if strings.HasSuffix(s.Name, goTableName) || s.Name == goModuleName {
@@ -67,7 +67,7 @@ func (p *program) readUnwind() *unwindData {
 	slices.SortStableFunc(u.unwind, func(a, b *section) int { return cmp.Compare(p.addresses[a.Index], p.addresses[b.Index]) })
 	for _, f := range u.frames {
 		if f.start != 0 {
-			p.Symbols = append(p.Symbols, machine.Symbol{Addr: f.start, Size: uint32(min(f.size, 1<<31)), Thumb: p.Machine == elf.EM_ARM && p.Entry&1 == 1})
+			p.Symbols = append(p.Symbols, program.Symbol{Addr: f.start, Size: uint32(min(f.size, 1<<31)), Thumb: p.Machine == elf.EM_ARM && p.Entry&1 == 1})
 		}
 		if f.handlers != 0 {
 			u.tables = append(u.tables, f.handlers)
@@ -221,7 +221,7 @@ func readCaughtTypes(r *reader, blank func(from, to uint64)) (types []pointer) {
 }
 
 // describe returns a frame's content as labelled bytes, and its references with the function first.
-func (u *unwindData) describe(f *frame, layout *machine.Layout) (fields [4][]byte, refs []part.Ref) {
+func (u *unwindData) describe(f *frame, layout *program.Layout) (fields [4][]byte, refs []part.Ref) {
 	table, targets := u.details(f)
 	fields[1], fields[2] = f.steps, table
 	if f.common != nil {
@@ -231,7 +231,7 @@ func (u *unwindData) describe(f *frame, layout *machine.Layout) (fields [4][]byt
 		return fields, nil
 	}
 	refs = []part.Ref{layout.Ref(f.start)}
-	if machine.IsFunction(refs[0]) { // the frame of the import stubs covers however many there are
+	if program.IsFunction(refs[0]) { // the frame of the import stubs covers however many there are
 		fields[3] = fmt.Appendf(nil, "%d bytes", f.size)
 	}
 	for _, target := range targets {
@@ -247,7 +247,7 @@ func (u *unwindData) describe(f *frame, layout *machine.Layout) (fields [4][]byt
 	return fields, refs
 }
 
-func (u *unwindData) table(layout *machine.Layout) part.Table {
+func (u *unwindData) table(layout *program.Layout) part.Table {
 	return part.Table{
 		Key: "unwind data", Noun: "unwind entry", Role: part.Code, Identity: part.ByOwner, Len: len(u.frames),
 		Command: "readelf --wide --debug-dump=frames {}",

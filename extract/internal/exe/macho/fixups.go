@@ -5,7 +5,7 @@ import (
 
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/extract/internal/kit/header"
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/part"
 )
 
@@ -36,7 +36,7 @@ func (l *linker) add(c *cursor.Cursor, fix fixup) {
 	if fix.symbol != "" {
 		l.bound[fix.at] = true
 	}
-	l.image.AddFixup(machine.Fixup{Addr: fix.at, Target: fix.target, Size: uint8(l.word)}, sourceName(fix.symbol))
+	l.image.AddFixup(program.Fixup{Addr: fix.at, Target: fix.target, Size: uint8(l.word)}, sourceName(fix.symbol))
 }
 
 // decode runs read on one of the tables in __LINKEDIT.

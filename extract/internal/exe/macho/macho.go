@@ -15,8 +15,8 @@ import (
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/arch"
-	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/part"
 )
 
@@ -68,7 +68,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if f.header, err = f.read(blob, 0, headerFields(f.word)); err != nil {
 		return nil, fmt.Errorf("Mach-O header: %w", err)
 	}
-	f.image = native.NewImage(blob, env, machine.Program{
+	f.image = native.NewImage(blob, env, program.Program{
 		Arch: arch.ForMachO(macho.Cpu(f.header.Int("CPU"))), Order: f.order, WordSize: f.word,
 		Absolute: macho.Type(f.header.Int("type")) == macho.TypeExec && f.header.Int("flags")&int64(macho.FlagPIE) == 0,
 	})

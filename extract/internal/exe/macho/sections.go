@@ -7,8 +7,8 @@ import (
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/arch"
-	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/part"
 )
 
@@ -52,22 +52,22 @@ func (f *file) newSection(h *header.Header) section {
 	return s
 }
 
-func (s section) kind() machine.Kind {
+func (s section) kind() program.Kind {
 	const instructions = 0x80000400
 	followsCode := []string{"__unwind_info", "__eh_frame", "__compact_unwind", "__gcc_except_tab", "__stub_helper"}
 	switch typ, segment := s.Int("flags")&0xff, fixedName(s.Header, "segment"); {
 	case slices.Contains(followsCode, fixedName(s.Header, "name")) || strings.HasPrefix(s.name, "__DWARF,__apple_"): // indexes of the DWARF
-		return machine.Opaque
+		return program.Opaque
 	case typ == typeStubs:
-		return machine.Stubs
+		return program.Stubs
 	case typ == typePointers || typ == typeLazyPointers || typ == typeThreadPointers:
-		return machine.Slots
+		return program.Slots
 	case s.Int("flags")&instructions != 0:
-		return machine.Code
+		return program.Code
 	case segment == "__DATA":
-		return machine.Variables
+		return program.Variables
 	}
-	return machine.Constants
+	return program.Constants
 }
 
 func (f *file) cutSection() error {
@@ -108,7 +108,7 @@ func (f *file) readRelocations() error {
 func (f *file) relocate(addr uint64, info uint32, addend uint64) uint64 {
 	const arm64Subtractor, arm64Addend = 1, 10
 	index, relative, external := info&0xffffff, info>>24&1 != 0, info>>27&1 != 0
-	fixup, name := machine.Fixup{Addr: addr, Type: info >> 28, Size: 1 << (info >> 25 & 3)}, ""
+	fixup, name := program.Fixup{Addr: addr, Type: info >> 28, Size: 1 << (info >> 25 & 3)}, ""
 	switch arm := f.image.Program.Arch == arch.ARM64; {
 	case arm && fixup.Type == arm64Addend:
 		return uint64(int64(index) << 40 >> 40)

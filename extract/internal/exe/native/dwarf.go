@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/dwarf"
-	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/elffile"
 	"bindiff/internal/part"
 )
@@ -40,7 +40,7 @@ func (m *Image) debugParts() []part.Part {
 	}
 	parts, shown := dwarf.Parts(f, m.env)
 	for _, s := range shown {
-		m.sections[s.Index-1].Kind = machine.Opaque
+		m.sections[s.Index-1].Kind = program.Opaque
 	}
 	return parts
 }
@@ -58,7 +58,7 @@ func (m *Image) asELF() part.Blob {
 		h := elf.Section64{Name: nameOf(cmp.Or(debugName(s.Name), s.Name)), Type: uint32(elf.SHT_PROGBITS), Off: uint64(s.Data.Off), Size: uint64(s.Data.Len)}
 		if debugName(s.Name) == "" {
 			h.Flags, h.Addr, h.Size = uint64(elf.SHF_ALLOC), s.Addr, s.Size
-			if s.Kind == machine.Code {
+			if s.Kind == program.Code {
 				h.Flags |= uint64(elf.SHF_EXECINSTR)
 			}
 			if s.Data.Len == 0 {
@@ -94,9 +94,9 @@ func (m *Image) asELF() part.Blob {
 func (m *Image) elfSymbols(nameOf func(string) uint32) []elf.Sym64 {
 	marks := slices.Clone(m.Program.Symbols)
 	for _, s := range m.sections {
-		marks = append(marks, machine.Symbol{Addr: s.Addr + s.Size})
+		marks = append(marks, program.Symbol{Addr: s.Addr + s.Size})
 	}
-	slices.SortStableFunc(marks, func(a, b machine.Symbol) int { return cmp.Compare(b.Addr, a.Addr) })
+	slices.SortStableFunc(marks, func(a, b program.Symbol) int { return cmp.Compare(b.Addr, a.Addr) })
 	symbols, next := []elf.Sym64{{}}, uint64(0)
 	for i, mark := range marks {
 		if i > 0 && marks[i-1].Addr != mark.Addr {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"bindiff/extract/internal/exe/provenance"
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/part"
 )
 
@@ -21,18 +21,18 @@ const (
 func (m *Image) goParts() []part.Part {
 	var parts []part.Part
 	for _, s := range m.sections[:min(len(m.sections), maxGoSections)] {
-		if s.Kind != machine.Code && s.Kind != machine.Variables {
+		if s.Kind != program.Code && s.Kind != program.Variables {
 			continue
 		}
 		head, _ := part.Read(m.blob, s.Data.Off, min(s.Data.Len, goSearched)) // nil holds neither
 		if rest, found := bytes.CutPrefix(head, []byte(goIDStart)); found {
 			if id, _, ended := bytes.Cut(rest, []byte(goIDEnd)); ended {
 				at := part.Extent{Off: s.Data.Off, Len: int64(len(goIDStart) + len(id) + len(goIDEnd))}
-				m.Carve("Go build ID", machine.Opaque, at)
+				m.Carve("Go build ID", program.Opaque, at)
 				parts = append(parts, part.Part{Key: "Go build ID", Rows: part.RowsOf(part.Property("Go build ID", part.BuildID, string(id)))})
 			}
 		}
-		if start := int64(bytes.Index(head, []byte(goInfoMagic))); start >= 0 && s.Kind == machine.Variables {
+		if start := int64(bytes.Index(head, []byte(goInfoMagic))); start >= 0 && s.Kind == program.Variables {
 			parts = append(parts, m.goInfo(part.Extent{Off: s.Data.Off + start, Len: min(s.Data.Len-start, provenance.MaxSize)}))
 		}
 	}
@@ -49,7 +49,7 @@ func (m *Image) goInfo(at part.Extent) part.Part {
 	data, _ := part.Read(m.blob, at.Off, at.Len) // nil gives an empty view
 	view := provenance.GoBuildInfo(data).Part("Go build information", at)
 	for _, e := range view.Shows {
-		m.Carve(view.Key, machine.Opaque, e)
+		m.Carve(view.Key, program.Opaque, e)
 	}
 	m.Program.CountedStrings = true
 	return view
@@ -77,21 +77,21 @@ func (m *Image) goTableParts() []part.Part {
 	if !found {
 		return nil
 	}
-	m.Program.Go = &machine.GoModule{Addr: module, Word: m.loadedWord()}
+	m.Program.Go = &program.GoModule{Addr: module, Word: m.loadedWord()}
 	word := m.Program.GoWord
 	span := func(addr, size uint64) part.Extent {
 		at := m.locate(addr)
 		return part.Extent{Off: at.Off, Len: int64(min(uint64(at.Len), size))}
 	}
 	// Since Go 1.26 the functions' own data lies between the table and its lookup buckets.
-	table := span(word(machine.GoTable), max(word(machine.GoLastPart)+word(machine.GoLastPartSize), word(machine.GoLookup))-word(machine.GoTable))
+	table := span(word(program.GoTable), max(word(program.GoLastPart)+word(program.GoLastPartSize), word(program.GoLookup))-word(program.GoTable))
 	data, err := part.ReadAll(part.Window(m.blob, table.Off, table.Len), m.env)
-	functions, files := machine.GoFunctions(data, word(machine.GoText))
+	functions, files := program.GoFunctions(data, word(program.GoText))
 	if err != nil || functions == nil {
 		return nil // it is then compared as data
 	}
-	code := word(machine.GoLastPC) - word(machine.GoFirstPC)
-	m.Derived("Go function table", table, span(word(machine.GoLookup), (code+bucketSpan-1)/bucketSpan*4+(code+slotSpan-1)/slotSpan))
+	code := word(program.GoLastPC) - word(program.GoFirstPC)
+	m.Derived("Go function table", table, span(word(program.GoLookup), (code+bucketSpan-1)/bucketSpan*4+(code+slotSpan-1)/slotSpan))
 	for _, f := range functions {
 		m.AddSymbol(f.Addr, f.Name, Recovered)
 	}
@@ -109,9 +109,9 @@ func (m *Image) goTableParts() []part.Part {
 
 // loadedWord returns a function for the word at an address, with relocations applied.
 func (m *Image) loadedWord() func(addr uint64) uint64 {
-	fixups := slices.SortedFunc(slices.Values(m.Program.Fixups), func(a, b machine.Fixup) int { return cmp.Compare(a.Addr, b.Addr) })
+	fixups := slices.SortedFunc(slices.Values(m.Program.Fixups), func(a, b program.Fixup) int { return cmp.Compare(a.Addr, b.Addr) })
 	return func(addr uint64) uint64 {
-		if i, found := slices.BinarySearchFunc(fixups, addr, func(f machine.Fixup, addr uint64) int { return cmp.Compare(f.Addr, addr) }); found {
+		if i, found := slices.BinarySearchFunc(fixups, addr, func(f program.Fixup, addr uint64) int { return cmp.Compare(f.Addr, addr) }); found {
 			return fixups[i].Target
 		}
 		return m.Load(addr, uint8(m.Program.WordSize))

@@ -10,8 +10,8 @@ import (
 	"sort"
 
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/arch"
-	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/part"
 )
 
@@ -19,7 +19,7 @@ import (
 // An Opaque section with data is one that only follows from the code, as unwind tables do.
 type Section struct {
 	Name       string
-	Kind       machine.Kind
+	Kind       program.Kind
 	Addr, Size uint64
 	EntrySize  uint64
 	Data       part.Extent
@@ -38,7 +38,7 @@ const (
 
 // An Image collects the sections, symbols and relocations of one file.
 type Image struct {
-	Program machine.Program
+	Program program.Program
 
 	blob     part.Blob
 	env      part.Env
@@ -63,12 +63,12 @@ type derived struct {
 type carving struct {
 	part.Extent
 	name string
-	kind machine.Kind
+	kind program.Kind
 }
 
 // NewImage starts the image of a blob. The program gives the architecture.
-func NewImage(blob part.Blob, env part.Env, program machine.Program) *Image {
-	m := &Image{Program: program, blob: blob, env: env, numbers: map[string]uint32{}}
+func NewImage(blob part.Blob, env part.Env, p program.Program) *Image {
+	m := &Image{Program: p, blob: blob, env: env, numbers: map[string]uint32{}}
 	m.Program.SymbolName = func(number uint32) string { return m.names[number-1] }
 	return m
 }
@@ -89,23 +89,23 @@ func (m *Image) AddSymbol(addr uint64, name string, rank Rank) {
 	if m.Program.Arch == arch.Thumb {
 		addr &^= 1
 	}
-	m.Program.Symbols = append(m.Program.Symbols, machine.Symbol{Addr: addr, Name: m.number(name), Rank: uint8(rank)})
+	m.Program.Symbols = append(m.Program.Symbols, program.Symbol{Addr: addr, Name: m.number(name), Rank: uint8(rank)})
 }
 
 // AddFunction marks a function that has a size but no name.
 func (m *Image) AddFunction(addr uint64, size uint32) {
-	m.Program.Symbols = append(m.Program.Symbols, machine.Symbol{Addr: addr, Size: size})
+	m.Program.Symbols = append(m.Program.Symbols, program.Symbol{Addr: addr, Size: size})
 }
 
 // AddFixup adds a relocation, which is to an import if that is named.
-func (m *Image) AddFixup(fixup machine.Fixup, imported string) {
+func (m *Image) AddFixup(fixup program.Fixup, imported string) {
 	fixup.Import = m.number(imported)
 	m.Program.Fixups = append(m.Program.Fixups, fixup)
 }
 
 // AddPointer adds a relocation for the address that is stored at addr.
 func (m *Image) AddPointer(addr uint64, size uint8) {
-	m.AddFixup(machine.Fixup{Addr: addr, Target: m.Load(addr, size), Size: size}, "")
+	m.AddFixup(program.Fixup{Addr: addr, Target: m.Load(addr, size), Size: size}, "")
 }
 
 // Load returns the integer of up to 8 bytes at an address, or 0 if the file does not have it.
@@ -147,7 +147,7 @@ func (m *Image) locate(addr uint64) part.Extent {
 }
 
 // Carve gives some of a section's bytes a kind of their own.
-func (m *Image) Carve(name string, kind machine.Kind, at part.Extent) {
+func (m *Image) Carve(name string, kind program.Kind, at part.Extent) {
 	if at.Len > 0 {
 		m.carved = append(m.carved, carving{at, name, kind})
 	}
@@ -165,7 +165,7 @@ func (m *Image) Derived(name string, extents ...part.Extent) {
 
 // Member returns the part for a nested file, whose bytes are then not compared as data.
 func (m *Image) Member(key string, at part.Extent, role part.Role) part.Part {
-	m.Carve(key, machine.Opaque, at)
+	m.Carve(key, program.Opaque, at)
 	shown := []part.Extent{at}
 	return part.Part{Key: key, Role: role, Reads: shown, Shows: shown, Member: part.Stored(part.Join(m.blob, shown))}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/part"
 )
 
@@ -42,7 +42,7 @@ func (m *Image) hexParts() []part.Part {
 		}
 		shown := []part.Extent{s.Data}
 		p := part.Part{Key: "hex " + s.Name, Reads: shown, Shows: shown, Hex: &part.Hex{Bytes: part.Stored(part.Join(m.blob, shown))}}
-		if s.Kind == machine.Code || s.Kind == machine.Stubs {
+		if s.Kind == program.Code || s.Kind == program.Stubs {
 			p.Role = part.Code
 		}
 		parts = append(parts, p)
@@ -111,7 +111,7 @@ func merged(extents []part.Extent) []part.Extent {
 }
 
 // program returns the image for the machine package, with its sections cut around the carvings.
-func (m *Image) program() machine.Program {
+func (m *Image) program() program.Program {
 	p := m.Program
 	p.Symbols, p.Fixups = slices.Clone(p.Symbols), slices.Clone(p.Fixups)
 	carved, unread := m.carvings(), m.blob.Size()
@@ -119,9 +119,9 @@ func (m *Image) program() machine.Program {
 		if unread -= s.Data.Len; unread < 0 {
 			break // sections that overlap would multiply the work
 		}
-		add := func(name string, kind machine.Kind, from, to int64) {
+		add := func(name string, kind program.Kind, from, to int64) {
 			if from < to {
-				p.Sections = append(p.Sections, machine.Section{
+				p.Sections = append(p.Sections, program.Section{
 					Name: name, Kind: kind, Addr: s.Addr + uint64(from-s.Data.Off), Size: uint64(to - from),
 					Data: part.Window(m.blob, from, to-from), EntrySize: s.EntrySize,
 				})
@@ -138,7 +138,7 @@ func (m *Image) program() machine.Program {
 		}
 		add(s.Name, s.Kind, at, end)
 		if stored := uint64(s.Data.Len); stored < s.Size {
-			p.Sections = append(p.Sections, machine.Section{Name: s.Name, Addr: s.Addr + stored, Size: s.Size - stored})
+			p.Sections = append(p.Sections, program.Section{Name: s.Name, Addr: s.Addr + stored, Size: s.Size - stored})
 		}
 	}
 	return p
@@ -149,7 +149,7 @@ func (m *Image) carvings() []carving {
 	all := slices.Clone(m.carved)
 	for _, table := range m.derived {
 		for _, e := range merged(table.extents) {
-			all = append(all, carving{e, table.name, machine.Opaque})
+			all = append(all, carving{e, table.name, program.Opaque})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b carving) int { return cmp.Compare(a.Off, b.Off) })

@@ -5,7 +5,7 @@ import (
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/part"
 )
 
@@ -48,7 +48,7 @@ func (w *walker) library(nameAt, stamp, lookup, slots int64) {
 			if w.bytes(slots+off, word); lookup != slots {
 				w.bytes(lookup, off+word)
 			}
-			w.f.image.Carve("import address table", machine.Slots, w.locate(slots, off))
+			w.f.image.Carve("import address table", program.Slots, w.locate(slots, off))
 			return
 		}
 		name := fmt.Sprintf("ordinal %d", uint16(entry))
@@ -58,7 +58,7 @@ func (w *walker) library(nameAt, stamp, lookup, slots int64) {
 			name = w.text(hint + 2)
 		}
 		w.add(part.Keyed(name).Add("  ").Mark(part.Linking, name))
-		w.f.image.AddFixup(machine.Fixup{Addr: w.f.base + uint64(slots+off), Size: uint8(word)}, name)
+		w.f.image.AddFixup(program.Fixup{Addr: w.f.base + uint64(slots+off), Size: uint8(word)}, name)
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/arch"
-	"bindiff/extract/internal/program/machine"
 	"bindiff/internal/part"
 )
 
@@ -65,7 +65,7 @@ func newFile(blob part.Blob, env part.Env, coff *header.Header) *file {
 	if m == arch.I386 || m == arch.Thumb {
 		f.word = 4
 	}
-	f.image = native.NewImage(blob, env, machine.Program{Arch: m, Order: le, WordSize: f.word})
+	f.image = native.NewImage(blob, env, program.Program{Arch: m, Order: le, WordSize: f.word})
 	return f
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
-	"bindiff/extract/internal/program/machine"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
@@ -106,18 +106,18 @@ func (f *file) sectionName(h *header.Header) string {
 	return string(name)
 }
 
-func (f *file) kind(s section) machine.Kind {
+func (f *file) kind(s section) program.Kind {
 	group, _, _ := strings.Cut(s.name, "$")
 	managed := f.directories[pe.IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR].Len > 0 // .NET keeps its bytecode in .text
 	switch flags := s.Int("flags"); {
 	case group == ".pdata" || group == ".xdata" || group == ".eh_frame" || group == ".llvm_addrsig" || group == ".symtab":
-		return machine.Opaque
+		return program.Opaque
 	case flags&(pe.IMAGE_SCN_CNT_CODE|pe.IMAGE_SCN_MEM_EXECUTE) != 0 && !managed:
-		return machine.Code
+		return program.Code
 	case flags&pe.IMAGE_SCN_MEM_WRITE != 0:
-		return machine.Variables
+		return program.Variables
 	}
-	return machine.Constants
+	return program.Constants
 }
 
 // locate returns the file's bytes from a relative address to the end of its section. An image's

@@ -1,4 +1,4 @@
-package machine
+package program
 
 import (
 	"encoding/binary"

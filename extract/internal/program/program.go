@@ -1,7 +1,7 @@
-// Package machine cuts a program into functions and data, and resolves the references between them,
+// Package program cuts a program into functions and data, and resolves the references between them,
 // so that what only moved compares as equal. It knows no file format: a format
 // describes its file as a Program, and gets tables of records from the Program's Layout.
-package machine
+package program
 
 import (
 	"encoding/binary"
