@@ -37,7 +37,8 @@ func keptItsLayout(f *frame) bool {
 // and in which every changed value kept its length. Otherwise an allowed date could hide another
 // entry point.
 func addressThatCannotMove(binary *result) test {
-	fixed := binary.keptLayout && binary.hasCause() && !binary.has(mayDisplace)
+	displaced := binary.has(mayDisplace) || binary.holds(func(r *result) bool { return r.hidden > r.hiddenInPlace })
+	fixed := binary.keptLayout && binary.hasCause() && !displaced
 	return func(_ []*result, o *observation) outcome {
 		if fixed && o.Address {
 			return stands

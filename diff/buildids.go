@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"slices"
 	"strings"
 
 	"bindiff/diff/report"
@@ -65,9 +66,17 @@ func (ids *buildIDs) judge(path []*result, o *observation) outcome {
 	if own.known() {
 		ids.explained[own] = true
 	} else {
-		explained = ids.spells(0, o.Left, o.Right) && ids.spells(1, o.Right, o.Left)
+		list := path[len(path)-1]
+		explained = (ids.spells(0, o.Left, o.Right) || ids.shifted(list, 0, o.Left)) && (ids.spells(1, o.Right, o.Left) || ids.shifted(list, 1, o.Right))
 	}
 	return foldsIf(explained || path[0].hasOtherCause())
+}
+
+// shifted reports whether a side's ID only has another place in a sorted list, in which one changed.
+func (ids *buildIDs) shifted(list *result, side int, id string) bool {
+	onOtherSide := func(o observation) bool { return o.Follows == part.BuildID && (buildID{o.Left, o.Right})[1-side] == id }
+	changed := func(o observation) bool { return o.Follows == part.BuildID && ids.spells(0, o.Left, "") }
+	return slices.ContainsFunc(list.observations, onOtherSide) && slices.ContainsFunc(list.observations, changed)
 }
 
 // sharesDebugInfo reports whether a file links to debug information that has a finding, or that it
@@ -80,7 +89,7 @@ func (ids *buildIDs) sharesDebugInfo(file *result) bool {
 }
 
 func (r *result) hasOtherCause() bool {
-	return r.has(func(o *observation) bool { return o.Cause != "" && o.Cause != report.BuildID })
+	return r.hasHidden() || r.has(func(o *observation) bool { return o.Cause != "" && o.Cause != report.BuildID })
 }
 
 // spells reports whether each hexadecimal word that only text has is part of a changed build ID.

@@ -80,7 +80,10 @@ func (d *byteDiff) explain(change chunks.Change) bool {
 		}
 	}
 	if shown.Left, shown.Right = texts[0], texts[1]; d.c.masksChange(shown) {
-		d.r.hidden++
+		d.r.hide(d.view.Role)
+		if change.A.Len == change.B.Len {
+			d.r.hiddenInPlace++
+		}
 		return false
 	}
 	d.ranges++

@@ -26,6 +26,7 @@ func (c *comparison) conclude(root *result) {
 	switch {
 	case len(located) > 0:
 		c.report.Verdict, c.report.Findings = report.Different, explain.Findings(located, builds, c.settings)
+		markProven(located)
 		if builds != nil {
 			c.report.Environment = explain.EnvironmentChanges(builds)
 		}
@@ -43,6 +44,15 @@ func (c *comparison) conclude(root *result) {
 	}
 	c.report.Root = &report.Node{Source1: root.node.Source1, Source2: root.node.Source2, File: true}
 	c.report.Follows = 0
+}
+
+// markProven tells each node which of its causes are proven wherever they show in it.
+func markProven(located []explain.Located) {
+	for _, l := range located {
+		l.Node.Proven = slices.DeleteFunc(slices.Clone(l.Node.Causes), func(cause report.Cause) bool {
+			return slices.ContainsFunc(l.Observations, func(o explain.Observation) bool { return o.Cause == cause && !o.Proven })
+		})
+	}
 }
 
 // visible reports whether r has anything to show, as opposed to only hidden differences.

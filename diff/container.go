@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"bindiff/diff/report"
+	"bindiff/extract"
 	"bindiff/internal/explain"
 	"bindiff/internal/glob"
 	"bindiff/internal/part"
@@ -19,6 +20,7 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	a, b := f.sides[0].opened, f.sides[1].opened
 	f.learn(r, a, b)
 	matching := c.pairParts(f)
+	c.watchHashedNames(f, matching.renamed)
 	pairs := c.dropEqual(f, matching.pairs)
 	shares, err := c.divide(f, pairs)
 	if c.fail(r, [2]error{err, err}) {
@@ -110,6 +112,9 @@ func (c *comparison) comparePair(f *frame, pair *pairing) (r *result) {
 	first := pair.first()
 	r = newResult(pair.label(0), pair.label(1))
 	r.key, r.isFile, r.node.File = first.Key, first.File, first.Member != nil
+	if first.File && !pair.oneSided() && pair.parts[0].Key != pair.parts[1].Key {
+		r.hash = hashPair{extract.ContentHash(pair.parts[0].Key), extract.ContentHash(pair.parts[1].Key)}
+	}
 	defer func() {
 		if value := recover(); value != nil {
 			c.notePanic(r, pool.Recovered(value))

@@ -7,8 +7,10 @@ import (
 	"bindiff/internal/part"
 )
 
-func isRecompiled(o *observation) bool {
-	return o.Cause == report.Code || o.Cause == report.LinkOrder || o.Cause == report.Toolchain
+func (r *result) wasRecompiled() bool {
+	return r.holds(func(below *result) bool { return below.hiddenCode }) || r.has(func(o *observation) bool {
+		return o.Cause == report.Code || o.Cause == report.LinkOrder || o.Cause == report.Toolchain
+	})
 }
 
 // recompiledCode folds debug information that changed along with the code that it describes, which
@@ -19,9 +21,9 @@ func recompiledCode(root *result) test {
 	for r := range root.all() {
 		switch {
 		case r.id.known():
-			byID[r.id] = byID[r.id] || r.has(isRecompiled)
+			byID[r.id] = byID[r.id] || r.wasRecompiled()
 		case r.isFile || r == root:
-			withoutID[r] = r.has(isRecompiled)
+			withoutID[r] = r.wasRecompiled()
 		}
 	}
 	return func(path []*result, _ *observation) outcome {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -24,13 +25,9 @@ import (
 )
 
 // Compare compares the files or directories at two paths. A path may also be a pipe. The caller
-// closes the report. An error means that there is no verdict: a path cannot be read, temporary
-// storage failed, or ctx ended.
+// closes the report. An error means that there is no verdict: a file cannot be read or changed
+// meanwhile, temporary storage failed, or ctx ended.
 func Compare(ctx context.Context, pathA, pathB string, options Options) (*report.Report, error) {
-	arguments, err := options.arguments([2]string{pathA, pathB})
-	if err != nil {
-		return nil, err
-	}
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	work := ctx
@@ -40,6 +37,11 @@ func Compare(ctx context.Context, pathA, pathB string, options Options) (*report
 		defer stop()
 	}
 	c := newComparison(work, abort, options)
+	c.paths = [2]string{pathA, pathB}
+	arguments, err := c.arguments()
+	if err != nil {
+		return nil, errors.Join(err, c.diffs.Close())
+	}
 	top := &frame{}
 	if options.VerdictOnly && len(options.Exclude)+len(options.ExcludeCommands)+len(options.Masks) == 0 && options.Metadata != MetadataRecursive {
 		top.decided = new(atomic.Bool)
@@ -62,6 +64,7 @@ var errTimeout = errors.New("the timeout was reached")
 // A comparison is the state that all of one run shares.
 type comparison struct {
 	Options
+	paths    [2]string
 	limits   limits.Limits
 	settings *explain.Settings
 	work     context.Context // ends at the timeout, after which only bytes are compared
@@ -79,7 +82,7 @@ type comparison struct {
 
 func newComparison(work context.Context, abort context.CancelCauseFunc, options Options) *comparison {
 	c := &comparison{Options: options, work: work, abort: abort, limits: options.limits()}
-	c.settings = explain.NewSettings(options.Facts, explain.DefaultPlaces)
+	c.settings = explain.NewSettings(options.Facts, options.MaxPlaces)
 	c.pool = pool.New(cmp.Or(max(options.Jobs, 0), runtime.GOMAXPROCS(0)))
 	c.store = store.New(work, c.limits, c.pool)
 	c.diffs = c.store.NewScope()
@@ -87,21 +90,35 @@ func newComparison(work context.Context, abort context.CancelCauseFunc, options 
 }
 
 // arguments returns the two members to compare.
-func (o *Options) arguments(paths [2]string) (members [2]*part.Part, err error) {
-	metadata := o.Metadata == MetadataCompared || o.Metadata == MetadataAuto && isDirectory(paths[0]) && isDirectory(paths[1])
+func (c *comparison) arguments() (members [2]*part.Part, err error) {
+	metadata := c.Metadata == MetadataCompared || c.Metadata == MetadataAuto && isDirectory(c.paths[0]) && isDirectory(c.paths[1])
 	var problems [2]error
-	for side, path := range paths {
+	for side, path := range c.paths {
 		var member part.Part
-		if member, problems[side] = extract.Input(path, metadata, o.ExtendedAttributes); problems[side] == nil {
+		if member, problems[side] = extract.WatchedInput(path, metadata, c.ExtendedAttributes, c.trouble); problems[side] == nil {
 			members[side] = &member
 		}
 	}
 	for side, problem := range problems {
-		if o.NewFile && errors.Is(problem, fs.ErrNotExist) && members[1-side] != nil {
+		if c.NewFile && errors.Is(problem, fs.ErrNotExist) && members[1-side] != nil {
 			return members, nil
 		}
 	}
 	return members, errors.Join(problems[:]...)
+}
+
+// trouble ends the comparison without a verdict, unless the user excluded the file or a folder
+// between it and the argument.
+func (c *comparison) trouble(err *fs.PathError) {
+	isArgument := func(name string) bool {
+		return path.Clean(name) == path.Clean(c.paths[0]) || path.Clean(name) == path.Clean(c.paths[1])
+	}
+	for name := err.Path; !isArgument(name) && name != path.Dir(name); name = path.Dir(name) {
+		if c.excludesFile(&part.Part{Key: path.Base(name), Label: name}) {
+			return
+		}
+	}
+	c.abort(err)
 }
 
 func isDirectory(path string) bool {

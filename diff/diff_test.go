@@ -152,7 +152,7 @@ func TestPairing(t *testing.T) {
 	}{
 		{"renamed and edited", "mv b/root/usr/data b/root/usr/moved; echo x >>b/root/usr/moved", "content file-set", []string{"usr/data | usr/moved", "% similar despite different names", "+x\n"}},
 		{"renamed", "mv b/root/usr/data b/root/usr/moved", "file-set", []string{"Files identical despite different names"}},
-		{"compressed on one side", "echo x >>b/root/usr/data; gzip -n b/root/usr/data", "compression content", []string{"usr/data | usr/data.gz", "+x\n"}},
+		{"compressed on one side", "echo x >>b/root/usr/data; gzip -n b/root/usr/data", "compression content file-set", []string{"usr/data | usr/data.gz", "+x\n"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			script := packages + test.script + "; for s in a b; do steady -C $s/root -cf $s/t.tar usr; done"

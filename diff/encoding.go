@@ -3,11 +3,9 @@ package diff
 import (
 	"crypto"
 	"fmt"
-	"slices"
 
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/report"
-	"bindiff/extract"
 	"bindiff/internal/part"
 )
 
@@ -72,32 +70,5 @@ func withoutRoles(rows part.Rows) part.Rows {
 	}
 	return func(yield func(part.Row, error) bool) {
 		rows(func(row part.Row, err error) bool { return yield(part.Row{Key: row.Key, Text: row.Text}, err) })
-	}
-}
-
-// withoutSuffixes makes a file list treat a file that changed only its compression suffix as the
-// same file. Its encoding says what changed.
-func withoutSuffixes(source lines.Source, renamed map[string]string) lines.Source {
-	recompressed := map[string]bool{}
-	for from, to := range renamed {
-		if extract.WithoutCompression(from) == extract.WithoutCompression(to) {
-			recompressed[from], recompressed[to] = true, true
-		}
-	}
-	return func(yield func([]lines.Line, error) bool) {
-		source(func(batch []lines.Line, err error) bool {
-			for i := 0; i < len(batch) && len(recompressed) > 0; i++ {
-				if !recompressed[batch[i].Key] {
-					continue
-				}
-				batch[i].Fields = slices.Clone(batch[i].Fields)
-				for j, field := range batch[i].Fields {
-					if field.Role == part.Name {
-						batch[i].Fields[j].Role = part.Derived
-					}
-				}
-			}
-			return yield(batch, err)
-		})
 	}
 }

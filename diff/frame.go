@@ -30,6 +30,9 @@ type frame struct {
 	mixed bool         // the sides are in different formats
 	head  []byte       // the first bytes of the right side, if its format is also text
 
+	words           func() inputWords   // of the blobs; set if there are masks
+	findHashedNames func() *hashedNames // set if the frame's own files may have any
+
 	role      part.Role
 	advice    string
 	generator string
@@ -65,6 +68,9 @@ func (c *comparison) enter(parent *frame, pair *pairing) *frame {
 		archives: parent.archives, crowd: pair.crowd, generator: parent.generator, builds: parent.builds, decided: parent.decided,
 	}
 	f.role, f.advice = parent.inherited(first)
+	if len(c.Masks) > 0 {
+		f.words = sync.OnceValue(func() inputWords { return readWords(f.blobs()) })
+	}
 	for i, member := range pair.parts {
 		s := &side{c: c, frame: f, index: i, label: pair.label(i), blob: part.Zeros(0), absent: member == nil, share: 1}
 		s.Decoder = f.scope.Decoder(s.inherit(parent.sides[i], member))

@@ -22,6 +22,7 @@ func (c *comparison) diffLines(r *result, view view, sources [2]lines.Source) {
 
 // diffText diffs two blobs of text into r.
 func (c *comparison) diffText(r *result, view view, blobs [2]part.Blob) {
+	view.verbatim = true
 	var sources [2]lines.Source
 	for side, blob := range blobs {
 		sources[side] = lines.FromText(textOf(blob), c.limits.LineLength)
@@ -36,9 +37,21 @@ func (c *comparison) streamLines(r *result, view view, sources [2]lines.Source, 
 		sum = func(side int) string { return sha256OfLines(sources[side]) }
 	}
 	sink := &lineSink{output: c.newOutput(r, view)}
-	errs := lines.Diff(c.masked(sources[0], view), c.masked(sources[1], view), sink)
-	if sink.finish(sum) {
+	compared, names := sources, view.of.hashedNames()
+	var refs references
+	for side := range compared {
+		if names != nil {
+			compared[side] = names.unified(side, compared[side], &refs)
+		}
+		compared[side] = c.masked(compared[side], view)
+	}
+	errs := lines.Diff(compared[0], compared[1], sink)
+	differ := sink.finish(sum)
+	refs.observe(r, differ)
+	if differ {
+		foldOrderOfMadeNames(r, compared)
 		commentOnKind(r)
+		r.node.Privileged = sink.privileges.changed()
 	}
 	return errs
 }
@@ -130,10 +143,11 @@ func (o *output) finish(sum func(side int) string) bool {
 // A lineSink passes the line differ's results to an output.
 type lineSink struct {
 	*output
-	before    part.Row // the last equal row
-	hasBefore bool
-	notedCut  bool
-	rows      [2][]part.Row
+	before     part.Row // the last equal row
+	hasBefore  bool
+	notedCut   bool
+	rows       [2][]part.Row
+	privileges privileges
 }
 
 func (s *lineSink) Equal(left, right []lines.Line) {
@@ -142,8 +156,8 @@ func (s *lineSink) Equal(left, right []lines.Line) {
 	}
 	if s.c.hidesText() {
 		for i := range left {
-			if left[i].Masked != right[i].Masked {
-				s.r.hidden++
+			if left[i].Unmasked != right[i].Unmasked {
+				s.r.hideMasked(&left[i], &right[i], s.view.Role)
 			}
 		}
 	}
@@ -214,6 +228,7 @@ func (s *lineSink) explain(left, right []lines.Line) {
 		s.rows[side] = s.rows[side][:0]
 		for i := range changed {
 			s.rows[side] = append(s.rows[side], changed[i].Row)
+			s.privileges.note(side, &changed[i].Row, s.view.Listing)
 		}
 	}
 	s.analyze().Change(s.rows[0], s.rows[1])

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zeebo/xxh3"
-
 	"bindiff/diff/internal/lines"
 	"bindiff/internal/explain"
 	"bindiff/internal/part"
@@ -24,7 +22,7 @@ func (c *comparison) masked(source lines.Source, view view) lines.Source {
 	return func(yield func([]lines.Line, error) bool) {
 		for batch, err := range source {
 			for i := range batch {
-				c.mask(&batch[i], view.Listing)
+				c.mask(&batch[i], view)
 			}
 			if !yield(batch, err) {
 				return
@@ -33,20 +31,44 @@ func (c *comparison) masked(source lines.Source, view view) lines.Source {
 	}
 }
 
-func (c *comparison) mask(line *lines.Line, listing bool) {
+func (c *comparison) mask(line *lines.Line, view view) {
 	original := line.Text
 	if c.Metadata == MetadataRecursive {
-		line.Row = withoutMetadata(line.Row, listing)
+		line.Row = withoutMetadata(line.Row, view.Listing)
 	}
 	for _, pattern := range c.Masks {
-		for _, at := range slices.Backward(pattern.FindAllStringIndex(line.Text, -1)) {
-			if at[1] > at[0] {
+		text := line.Text
+		for _, at := range slices.Backward(pattern.FindAllStringIndex(text, -1)) {
+			if at[1] > at[0] && view.isInput(text, at[0], at[1]) {
 				line.Row = replaceSpan(line.Row, at[0], at[1], maskText)
 			}
 		}
 	}
 	if line.Text != original {
-		line.Masked = xxh3.HashString(original) | 1
+		line.Unmasked = strings.Clone(original)
+	}
+}
+
+// isInput reports whether a range of a row may be masked. A bare number or hash has to stand in the
+// input as text: else a mask for commit hashes would hide any data that is shown as its hash.
+func (v view) isInput(row string, start, end int) bool {
+	return v.verbatim || !isNumber(row[start:end]) || v.of.words().hold(row, start, end)
+}
+
+// hide counts a hidden difference in text of the given roles.
+func (r *result) hide(roles ...part.Role) {
+	r.hidden++
+	r.hiddenCode = r.hiddenCode || slices.Contains(roles, part.Code) || slices.Contains(roles, part.Producer)
+}
+
+// hideMasked counts two lines that are equal only once they are masked.
+func (r *result) hideMasked(left, right *lines.Line, role part.Role) {
+	roles := []part.Role{role}
+	for _, field := range left.Fields {
+		roles = append(roles, field.Role)
+	}
+	if r.hide(roles...); len(left.Unmasked) == len(right.Unmasked) {
+		r.hiddenInPlace++
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"time"
 
+	"bindiff/internal/explain"
 	"bindiff/internal/limits"
 )
 
@@ -17,6 +18,8 @@ type Options struct {
 	// KeepLines is how many lines of each diff the report keeps; the rest are only counted. Zero
 	// keeps all.
 	KeepLines int
+	// MaxPlaces is how many places each finding lists. Zero lists all.
+	MaxPlaces int
 	// RenameSimilarity is the percentage at which leftover files with different names are paired.
 	// Zero pairs none.
 	RenameSimilarity int
@@ -55,7 +58,7 @@ type File interface {
 
 // DefaultOptions returns the options that the command starts from.
 func DefaultOptions() Options {
-	return Options{Context: 7, RenameSimilarity: 50, Limits: Limits(limits.Default)}
+	return Options{Context: 7, MaxPlaces: explain.DefaultPlaces, RenameSimilarity: 50, Limits: Limits(limits.Default)}
 }
 
 // Limits bounds the work of a comparison. What a limit leaves unread is reported as unexamined.

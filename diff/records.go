@@ -36,7 +36,7 @@ func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2
 	c.pool.Each(len(tables), func(i int) { children[i] = c.compareTable(f, &tables[i]) })
 	for i := range tables {
 		if c.excludesCommand(tables[i].Command) {
-			r.hidden++
+			r.hide(tables[i].Role)
 			continue
 		}
 		r.adopt(children[i])

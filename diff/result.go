@@ -18,15 +18,18 @@ import (
 
 // A result is a node in the making: it still knows what was observed there.
 type result struct {
-	node         *report.Node
-	children     []*result
-	observations []observation
-	hidden       int // differences here that were excluded or masked
+	node          *report.Node
+	children      []*result
+	observations  []observation
+	hidden        int  // differences here that were excluded or masked
+	hiddenInPlace int  // those of them that kept their length, and so moved nothing
+	hiddenCode    bool // one of them is in code, or names its compiler
 
 	key         string // of the left part, or else the right
 	isFile      bool   // a file, and not a member that is part of one
 	id          buildID
-	target      string // the GPU that this part holds code for, if its container says so
+	hash        hashPair // in the names of two files
+	target      string   // the GPU that this part holds code for, if its container says so
 	builds      *explain.Builds
 	resized     bool // a file whose size changed, or a container whose files are not the same
 	keptLayout  bool // see keptItsLayout
@@ -120,7 +123,7 @@ func (r *result) holds(test func(*result) bool) bool {
 	return !r.visit(func(below *result) bool { return !test(below) })
 }
 
-// has reports whether any observation in or below r passes the test, or something there is hidden.
+// has reports whether any observation in or below r passes the test.
 func (r *result) has(test func(*observation) bool) bool {
 	return r.holds(func(below *result) bool {
 		for i := range below.observations {
@@ -128,13 +131,20 @@ func (r *result) has(test func(*observation) bool) bool {
 				return true
 			}
 		}
-		return below.hidden > 0
+		return false
 	})
 }
 
 func (r *result) hasResized() bool { return r.holds(func(below *result) bool { return below.resized }) }
 
-func (r *result) hasCause() bool { return r.has(func(o *observation) bool { return o.Cause != "" }) }
+func (r *result) hasHidden() bool {
+	return r.holds(func(below *result) bool { return below.hidden > 0 })
+}
+
+// hasCause counts a hidden difference as a cause, so that what follows from it is hidden with it.
+func (r *result) hasCause() bool {
+	return r.hasHidden() || r.has(func(o *observation) bool { return o.Cause != "" })
+}
 
 var sideNames = [2]string{"left", "right"}
 
@@ -163,6 +173,7 @@ func (c *comparison) fail(r *result, errs [2]error) (unexamined bool) {
 		case errors.As(err, &exceeded):
 			r.leaveUnexamined("Not examined on %s: %v", where, exceeded)
 		case errors.As(err, &unreadable):
+			c.trouble(unreadable)
 			r.leaveUnexamined("Cannot read %s: %v", unreadable.Path, unreadable.Err)
 		default:
 			faults := strings.Split(err.Error(), "\n") // as errors.Join lays them out

@@ -59,6 +59,7 @@ var rules = []rule{
 	{role: part.Digest, stage: allDone, prepare: optionalFile, cause: report.Content, variant: explain.UncheckedChecksum},
 	{role: part.Total, stage: allDone, prepare: nothing, cause: report.Content},
 	{role: part.DebugInfo, stage: allDone, prepare: recompiledCode},
+	{role: part.ContentName, stage: allDone, prepare: changedContent, cause: report.FileSet},
 	{role: part.BuildID, stage: allDone, prepare: findingWithSameID, cause: report.BuildID},
 }
 
@@ -88,7 +89,7 @@ func (rule rule) apply(scope *result) {
 
 // otherChange folds a file's sizes, offsets and indexes if anything else in it changed.
 func otherChange(file *result) test {
-	changed := file.has(func(o *observation) bool { return !o.waitsAs(part.Derived) })
+	changed := file.hasHidden() || file.has(func(o *observation) bool { return !o.waitsAs(part.Derived) })
 	return func([]*result, *observation) outcome { return foldsIf(changed) }
 }
 

@@ -13,13 +13,14 @@ import (
 // A view is what the differs and the cause rules know about one of a frame's parts.
 type view struct {
 	explain.View
-	of *frame
+	of       *frame
+	verbatim bool // the rows are the input's own text
 }
 
 func (f *frame) view(p *part.Part) view {
 	v := explain.View{Listing: p.Shape == part.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
 	v.Role, v.Advice = f.inherited(p)
-	return view{v, f}
+	return view{View: v, of: f, verbatim: f.head != nil}
 }
 
 // compareViews diffs two views of a frame's blobs into r.
@@ -28,7 +29,7 @@ func (c *comparison) compareViews(f *frame, pair *pairing, r *result) {
 	if c.excludesView(first) {
 		scratch := newResult("", "")
 		if c.diffViews(f, pair, scratch); !scratch.empty() {
-			r.hidden++
+			r.hide(first.Role)
 		}
 		return
 	}
@@ -49,9 +50,7 @@ func (c *comparison) diffViews(f *frame, pair *pairing, r *result) {
 		errs = c.compareHex(f, pair, r)
 	default:
 		sources := [2]lines.Source{c.source(pair.parts[0]), c.source(pair.parts[1])}
-		if view.Renamed != nil {
-			sources = [2]lines.Source{withoutSuffixes(sources[0], view.Renamed), withoutSuffixes(sources[1], view.Renamed)}
-		}
+		view.verbatim = view.verbatim || first.Text != nil
 		errs = c.streamLines(r, view, sources, nil)
 		if first.Shape == part.Tree {
 			checkTreeOrder(pair, r)

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"bindiff/extract/internal/codec/compress"
-	"bindiff/extract/internal/kit/listing"
 	"bindiff/extract/internal/pkg/debian"
 	"bindiff/internal/part"
 )
@@ -56,10 +55,6 @@ func IsPackage(name string) bool { return debian.IsPackage(name) }
 
 // WithoutCompression returns a file's name as it would be without its compression suffix.
 func WithoutCompression(name string) string { return compress.WithoutSuffix(name) }
-
-// Family returns a file's name without the part that is made from its content, or "" if it has no
-// such part. Leftover files of one family are paired with the most similar one, however little that is.
-func Family(name string) string { return listing.Family(name) }
 
 // wrappers is the formats that are only compression.
 var wrappers = slices.DeleteFunc(slices.Clone(formats), func(format part.Format) bool { return format.Kind != part.Compression })

@@ -27,6 +27,7 @@ type storedReport struct {
 	Notable           []Notable `json:"notable"`
 	LikelyCount       int       `json:"likely_follows"`
 	NotVaried         []string  `json:"not_varied"`
+	Refusals          []string  `json:"refusals"`
 	storedNode
 }
 
@@ -47,6 +48,7 @@ type storedNode struct {
 	Consequence bool          `json:"consequence"`
 	Regions     []Region      `json:"regions"`
 	Pictures    []Picture     `json:"pictures"`
+	Privileged  []Privileged  `json:"privileged"`
 	Members     []Members     `json:"members"`
 }
 
@@ -86,7 +88,7 @@ func read(lifter *diffLifter) (*Report, error) {
 		Root: root, Verdict: stored.Verdict, Inputs: stored.Inputs, Findings: stored.Findings,
 		Environment: stored.Environment, Files: stored.Files, Packages: stored.Packages,
 		Follows: stored.Follows, HiddenCount: stored.Hidden, TimedOut: stored.TimedOut, Stale: stored.Stale,
-		Versions: stored.Versions, Notable: stored.Notable, Likely: stored.LikelyCount, NotVaried: stored.NotVaried,
+		Versions: stored.Versions, Notable: stored.Notable, Likely: stored.LikelyCount, NotVaried: stored.NotVaried, Refusals: stored.Refusals,
 	}, nil
 }
 
@@ -113,7 +115,7 @@ func (s *storedNode) node(lifter *diffLifter, where string) (*Node, error) {
 	}
 	n := &Node{
 		Source1: *s.Source1, Source2: *s.Source2, Comments: s.Comments, File: s.File,
-		Causes: s.Causes, Proven: s.Proven, Likely: s.Likely,
+		Causes: s.Causes, Proven: s.Proven, Likely: s.Likely, Privileged: s.Privileged,
 		Consequence: s.Consequence, Regions: s.Regions, Pictures: s.Pictures, Members: s.Members,
 	}
 	if s.Diff != nil {

@@ -39,6 +39,8 @@ type Report struct {
 
 	NotVaried []string // of two builds that bindiff made: each setting that it could not vary, and why
 
+	Refusals []string // why places fail the gate although an entry seems to allow them; the first few
+
 	// Imported marks a report that was read from diffoscope's JSON, which has no findings.
 	Imported bool
 
@@ -94,14 +96,23 @@ type Node struct {
 	Diff             *Diff // nil if the node has only comments or children
 	Details          []*Node
 
-	File        bool      // a file or member, not a view of one
-	Causes      []Cause   // of this node's own differences, sorted; not those of its children
-	Proven      []Cause   // those of Causes whose every place in this node is proven
-	Likely      []Cause   // those of Causes that here likely follow from a finding, and are not a place of their own
-	Consequence bool      // everything in and below this node follows from findings elsewhere
-	Regions     []Region  // a binary's sections, with where each differs
-	Pictures    []Picture // the left and right image, or none
-	Members     []Members // of a file list, for each cause whose every place is a listed file
+	File        bool         // a file or member, not a view of one
+	Causes      []Cause      // of this node's own differences, sorted; not those of its children
+	Proven      []Cause      // those of Causes whose every place in this node is proven
+	Likely      []Cause      // those of Causes that here likely follow from a finding, and are not a place of their own
+	Consequence bool         // everything in and below this node follows from findings elsewhere
+	Regions     []Region     // a binary's sections, with where each differs
+	Pictures    []Picture    // the left and right image, or none
+	Privileged  []Privileged // the files here that gained or lost rights
+	Members     []Members    // of a file list, for each cause whose every place is a listed file
+}
+
+// Privileged is a file that gained or lost a setuid or setgid bit, or capabilities.
+type Privileged struct {
+	Cause Cause  `json:"cause"`          // file-mode for the bits, file-attributes for capabilities
+	Name  string `json:"name,omitempty"` // in a file list; empty for the file that holds the node
+	Left  string `json:"left"`           // "setuid", "setuid setgid", the capabilities, or nothing
+	Right string `json:"right"`
 }
 
 // Members names the files of a file list that a cause concerns, so that an allow file can name them.

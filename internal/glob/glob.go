@@ -1,7 +1,27 @@
 // Package glob matches whole names against shell patterns in which * also matches "/".
 package glob
 
-import "unicode/utf8"
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Special is the characters that do not stand for themselves in a pattern.
+const Special = "*?["
+
+// Quote returns the pattern that matches only name. It puts each Special character in brackets, and
+// any other that the caller picks by its offset and value.
+func Quote(name string, also func(at int, r rune) bool) string {
+	var pattern strings.Builder
+	for at, r := range name {
+		if strings.ContainsRune(Special, r) || also(at, r) {
+			pattern.WriteString("[" + string(r) + "]")
+		} else {
+			pattern.WriteRune(r)
+		}
+	}
+	return pattern.String()
+}
 
 // Match reports whether name matches pattern: * is any text, ? is any character, and [a-z] or
 // [!a-z] is one in or outside a set. A [ that is never closed stands for itself, so every pattern

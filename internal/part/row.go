@@ -83,6 +83,8 @@ const (
 	// BuildID is a build ID, or a debug link, path or field made from one. It follows from a
 	// finding in the file that has the ID or in its debug file.
 	BuildID
+	// ContentName is a hash in a file's name, or a mention of it. It follows from a finding in that file.
+	ContentName
 	// DebugInfo describes machine code. It follows from a change in the code, its order or its
 	// compiler, in the same file or in one with the same build ID.
 	DebugInfo

@@ -25,8 +25,8 @@ const (
 type Line struct {
 	part.Row
 	Ending Ending
-	// Masked is a hash of the text before a mask changed it, or 0. It takes no part in comparing.
-	Masked uint64
+	// Unmasked is the text before a mask changed it, or empty. It takes no part in comparing.
+	Unmasked string
 }
 
 func (l *Line) equal(other *Line) bool { return l.Text == other.Text && l.Ending == other.Ending }

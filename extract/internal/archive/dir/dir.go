@@ -18,6 +18,8 @@ import (
 type Options struct {
 	Metadata   bool // mode, owner, time and link count
 	Attributes bool // extended attributes, which include ACLs and capabilities
+	// Trouble is told of each file that cannot be read or that changes, even if the reader goes on.
+	Trouble func(*fs.PathError)
 	// Inspect may add to, or rearrange, the parts of each directory.
 	Inspect func(opened *part.Opened, env part.Env)
 }
@@ -39,6 +41,12 @@ func Argument(path string, options *Options) (part.Part, error) {
 	return entry(path, path, info, options), probe.Close()
 }
 
+// sizeMayBeWrong reports whether a file has a size that the kernel gives to files which it makes up
+// as they are read: 0 in /proc, and a page that takes no room in /sys.
+func sizeMayBeWrong(info fs.FileInfo) bool {
+	return info.Size() == 0 || info.Size() == int64(os.Getpagesize()) && systemOf(info).unallocated
+}
+
 func drain(path string, d part.Decoder) (part.Blob, error) {
 	stream, err := os.Open(path)
 	if err != nil {
@@ -55,14 +63,16 @@ func entry(name, path string, info fs.FileInfo, options *Options) part.Part {
 	return part.Part{
 		Key: name, Label: path, File: true, External: true,
 		Meta:   metadata(path, info, options),
-		Member: func(part.Decoder) (part.Blob, error) { return content(path, info, options) },
+		Member: func(d part.Decoder) (part.Blob, error) { return content(path, info, options, d) },
 	}
 }
 
-func content(path string, info fs.FileInfo, options *Options) (part.Blob, error) {
+func content(path string, info fs.FileInfo, options *Options, d part.Decoder) (part.Blob, error) {
 	switch mode := info.Mode(); {
+	case mode.IsRegular() && sizeMayBeWrong(info):
+		return drain(path, d)
 	case mode.IsRegular():
-		return newFile(path, info), nil
+		return newFile(path, info, options.Trouble), nil
 	case mode.IsDir():
 		return &directory{path: path, options: options}, nil
 	case mode&fs.ModeSymlink != 0:

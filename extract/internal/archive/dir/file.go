@@ -14,15 +14,17 @@ import (
 
 // A file is a regular file, which holds a descriptor from its first read until Close.
 type file struct {
-	path string
-	size int64
+	path    string
+	size    int64
+	listed  fs.FileInfo
+	trouble func(*fs.PathError)
 
 	mu     sync.Mutex
 	handle *os.File
 }
 
-func newFile(path string, info fs.FileInfo) part.Blob {
-	f := &file{path: path, size: info.Size()}
+func newFile(path string, info fs.FileInfo, trouble func(*fs.PathError)) part.Blob {
+	f := &file{path: path, size: info.Size(), listed: info, trouble: trouble}
 	if systemOf(info).sparse {
 		return &sparseFile{f}
 	}
@@ -44,18 +46,29 @@ func (f *file) open() (*os.File, error) {
 func (f *file) ReadAt(p []byte, off int64) (int, error) {
 	handle, err := f.open()
 	if err != nil {
-		return 0, err
+		return 0, f.report(err)
 	}
 	n, err := handle.ReadAt(p, off)
 	if errors.Is(err, io.EOF) && off+int64(n) < f.size {
-		err = &fs.PathError{Op: "read", Path: f.path, Err: errShrank}
+		err = f.changed()
 	}
-	return n, err
+	return n, f.report(err)
 }
 
-var errShrank = errors.New("the file is shorter than its stated size")
+func (f *file) changed() error {
+	return &fs.PathError{Op: "read", Path: f.path, Err: errors.New("changed while it was read")}
+}
 
-// Close releases the descriptor. A later read opens the file again.
+// report passes on a failure of the disk, and returns it.
+func (f *file) report(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		f.trouble(failure)
+	}
+	return err
+}
+
+// Close checks that the file is still the one that was listed, and releases the descriptor. A later
+// read opens the file again.
 func (f *file) Close() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -63,7 +76,11 @@ func (f *file) Close() error {
 	if f.handle = nil; handle == nil {
 		return nil
 	}
-	return handle.Close()
+	now, err := handle.Stat()
+	if err == nil && (now.Size() != f.size || !now.ModTime().Equal(f.listed.ModTime()) || !os.SameFile(now, f.listed)) {
+		err = f.changed()
+	}
+	return errors.Join(f.report(err), handle.Close())
 }
 
 func (f *file) folder() string { return filepath.Dir(f.path) }
@@ -81,7 +98,7 @@ func (f *file) Sibling(name string) (part.Blob, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file: %w", name, fs.ErrNotExist)
 	}
-	return newFile(path, info), nil
+	return newFile(path, info, f.trouble), nil
 }
 
 // A sparseFile tells its holes from its data, so that holes are never read.

@@ -20,6 +20,7 @@ type system struct {
 	links        uint64
 	major, minor uint32
 	sparse       bool
+	unallocated  bool // it has no blocks at all
 }
 
 func metadata(path string, info fs.FileInfo, options *Options) []part.Part {

@@ -27,7 +27,7 @@ func systemOf(info fs.FileInfo) system {
 		mode: listing.Mode(stat.Mode), uid: stat.Uid, gid: stat.Gid,
 		links: uint64(stat.Nlink), //nolint:unconvert // the type varies by system
 		major: unix.Major(device), minor: unix.Minor(device),
-		sparse: stat.Blocks*512+1<<20 < stat.Size,
+		sparse: stat.Blocks*512+1<<20 < stat.Size, unallocated: stat.Blocks == 0,
 	}
 }
 
