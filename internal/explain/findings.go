@@ -189,7 +189,7 @@ func (g *group) finding() report.Finding {
 }
 
 func (g *group) fix() string {
-	c := advice.Case{Cause: g.cause, Variant: g.variant, Writers: g.writers, Facts: g.facts}
+	c := advice.Case{Cause: g.cause, Variant: g.variant, Writers: g.writers, Values: [2]string{g.first.Left, g.first.Right}, Facts: g.facts}
 	if g.vectors[leftSide] != g.vectors[rightSide] {
 		c.Variant = variant.Native
 	}

@@ -17,6 +17,8 @@ type Case struct {
 	Variant string // one of package variant's, or ""
 	// Writers are the distinct origins of the finding's places, in the order of the report.
 	Writers []Writer
+	// Values are the left and the right value at the first place, if it has short ones.
+	Values [2]string
 	// Facts are what is known about the left and the right build.
 	Facts [2]facts.Facts
 }

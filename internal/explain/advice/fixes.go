@@ -42,6 +42,11 @@ var generalFixes = [...]struct {
 		`(date -u -d "@$SOURCE_DATE_EPOCH"), or leave the time out.`},
 	{report.Timestamp, variant.TimeZone, "Set TZ=UTC for the build, or format times in UTC (date -u)."},
 	{report.BuildHost, "", "Leave out the output of whoami, hostname and uname, or set it to a constant (as KBUILD_BUILD_USER and KBUILD_BUILD_HOST do)."},
+	{report.Timestamp, variant.NextDay, "Set TZ=UTC for the build, since one instant falls on two days in two zones. " +
+		`If the date is the day of the build, take it from SOURCE_DATE_EPOCH too (date -u -d "@$SOURCE_DATE_EPOCH").`},
+	{report.BuildHost, variant.Jobs, "Count the processors when the program runs, not when it is built, and keep -j out of recorded flags."},
+	{report.BuildHost, variant.Home, "Write ~ or $HOME unexpanded, or set HOME to a fixed folder for this step."},
+	{report.ItemOrder, variant.Compiled, "Sort the entries in the step that generates this code: walk a sorted map, not a hash table."},
 	{report.TempName, "", "Give the intermediate file a fixed name: compile it in a step of its own with -c -o NAME, pass -save-temps, " +
 		"or replace mktemp by a path in the build tree."},
 	{report.RandomID, "", "Derive it from the input: -frandom-seed=OUTPUT-NAME for GCC, a fixed -cuid=NAME for HIP and CUDA with Clang, " +

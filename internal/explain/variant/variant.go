@@ -4,6 +4,10 @@ package variant
 // The variants, each with the causes that have it.
 const (
 	TimeZone          = "time-zone"          // timestamp, file-mtime: the times are a whole zone apart
+	NextDay           = "next-day"           // timestamp: dates a day apart, as one instant may be in two zones
+	Jobs              = "jobs"               // build-host: the number of processors
+	Home              = "home"               // build-host: the user's home folder
+	Compiled          = "compiled"           // item-order: code that handles the same strings in another order
 	Collation         = "collation"          // the orders: each side is sorted, under another locale
 	Abbreviation      = "abbreviation"       // vcs-revision: one commit hash in two lengths
 	Formatting        = "formatting"         // padding: the white space of a structured text
