@@ -1,6 +1,11 @@
 package cursor
 
 import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
 	"strings"
 	"testing"
 )
@@ -37,5 +42,31 @@ func TestCountRefusesWhatCannotFit(t *testing.T) {
 		if got := Big(make([]byte, 8)).Count(n, 4); got != want {
 			t.Errorf("Count(%d) = %d, want %d", n, got, want)
 		}
+	}
+}
+
+// A paged cursor reads what one over memory does, wherever its pages end.
+func TestPages(t *testing.T) {
+	data := []byte("\x01\x02\x03\x04\xe5\x8e\x26text\x00skipped\xc0\xbb\x78rest")
+	read := func(c *Cursor) string {
+		number, uleb, text, sub := c.U32(), c.Uleb(), c.CString(), c.Sub(7)
+		return fmt.Sprintf("%x %d %s %d %s %s %s %v", number, uleb, text, c.Sleb(), sub.Rest(), c.At(8).Bytes(3), c.Rest(), c.Bytes(1) == nil && !c.OK())
+	}
+	const want = "1020304 624485 text -123456 skipped ext rest true"
+	if got := read(Big(data)); got != want {
+		t.Errorf("from memory: %s", got)
+	}
+	for size := 1; size <= len(data); size++ {
+		pages := func(off int) ([]byte, error) { return data[off:min(len(data), off+size)], nil }
+		if got := read(Paged(pages, len(data), binary.BigEndian)); got != want {
+			t.Errorf("in pages of %d: %s", size, got)
+		}
+	}
+}
+
+func TestPageErrorSticks(t *testing.T) {
+	c := Paged(func(int) ([]byte, error) { return nil, io.ErrClosedPipe }, math.MaxInt, binary.BigEndian)
+	if got := c.Take(math.MaxUint64); got != nil || !errors.Is(c.Err(), io.ErrClosedPipe) {
+		t.Errorf("read %d bytes, error %v", len(got), c.Err())
 	}
 }
