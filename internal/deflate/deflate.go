@@ -1,5 +1,5 @@
-// Package deflate decodes the bare deflate and zlib streams that containers embed. A decoder costs
-// more to make than a small file does to decode, so they are reused.
+// Package deflate reads deflate (RFC 1951) and zlib (RFC 1950) streams. A decoder costs more to make
+// than a small file does to decode, so they are reused.
 package deflate
 
 import (
@@ -13,48 +13,70 @@ import (
 	"bindiff/internal/part"
 )
 
-type decoder struct {
-	in          *bufio.Reader
+// A Reader gives the data of the stream that a blob starts with.
+type Reader struct {
+	stream      io.Reader // flate or zlib
 	flate, zlib io.Reader
+	in          *bufio.Reader
+	source      *io.SectionReader
+	err         error // of the stream's header
 }
 
-var decoders = sync.Pool{New: func() any { return &decoder{in: bufio.NewReaderSize(nil, 64<<10)} }}
+var readers = sync.Pool{New: func() any { return &Reader{in: bufio.NewReaderSize(nil, 16<<10)} }}
 
-// Decode writes the data of the deflate stream that src starts with to w, and returns its length.
-func Decode(w io.Writer, src part.Blob) (int64, error) {
-	return run(w, src, func(d *decoder) (io.Reader, error) {
-		if reusable, ok := d.flate.(flate.Resetter); ok {
-			return d.flate, reusable.Reset(d.in, nil)
-		}
-		d.flate = flate.NewReader(d.in)
-		return d.flate, nil
-	})
+func newReader(src part.Blob) *Reader {
+	r := readers.Get().(*Reader)
+	r.source = io.NewSectionReader(src, 0, src.Size())
+	r.in.Reset(r.source)
+	return r
 }
 
-// Zlib is Decode for a zlib stream, whose checksum it verifies.
-func Zlib(w io.Writer, src part.Blob) (int64, error) {
-	return run(w, src, func(d *decoder) (io.Reader, error) {
-		if reusable, ok := d.zlib.(zlib.Resetter); ok {
-			return d.zlib, reusable.Reset(d.in, nil)
-		}
-		fresh, err := zlib.NewReader(d.in)
-		if err == nil {
-			d.zlib = fresh
-		}
-		return fresh, err
-	})
-}
-
-func run(w io.Writer, src part.Blob, start func(*decoder) (io.Reader, error)) (int64, error) {
-	d, _ := decoders.Get().(*decoder)
-	defer decoders.Put(d)
-	section := io.NewSectionReader(src, 0, src.Size())
-	d.in.Reset(section)
-	defer d.in.Reset(nil)
-	stream, err := start(d)
-	if err == nil {
-		_, err = io.Copy(w, stream)
+// Bare opens a deflate stream.
+func Bare(src part.Blob) *Reader {
+	r := newReader(src)
+	if r.flate == nil {
+		r.flate = flate.NewReader(nil)
 	}
-	read, _ := section.Seek(0, io.SeekCurrent) // cannot fail
-	return read - int64(d.in.Buffered()), err
+	r.stream, r.err = r.flate, r.flate.(flate.Resetter).Reset(r.in, nil)
+	return r
+}
+
+// Zlib opens a zlib stream. Reading it to the end verifies its checksum.
+func Zlib(src part.Blob) *Reader {
+	r := newReader(src)
+	if reusable, ok := r.zlib.(zlib.Resetter); ok {
+		r.err = reusable.Reset(r.in, nil)
+	} else {
+		r.zlib, r.err = zlib.NewReader(r.in)
+	}
+	r.stream = r.zlib
+	return r
+}
+
+func (r *Reader) Read(p []byte) (int, error) {
+	if r.err != nil {
+		return 0, r.err
+	}
+	return r.stream.Read(p)
+}
+
+// WriteTo implements io.WriterTo, which saves a copy.
+func (r *Reader) WriteTo(w io.Writer) (int64, error) {
+	if r.err != nil {
+		return 0, r.err
+	}
+	return io.Copy(w, r.stream)
+}
+
+// Offset is how many bytes of the blob have been decoded.
+func (r *Reader) Offset() int64 {
+	read, _ := r.source.Seek(0, io.SeekCurrent) // cannot fail
+	return read - int64(r.in.Buffered())
+}
+
+// Release ends the use of the reader.
+func (r *Reader) Release() {
+	r.in.Reset(nil)
+	r.source = nil
+	readers.Put(r)
 }

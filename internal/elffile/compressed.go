@@ -8,9 +8,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 
+	"bindiff/internal/deflate"
 	"bindiff/internal/part"
 )
 
@@ -59,15 +59,13 @@ func (f *File) Decompress(w io.Writer, c Compression) error {
 
 func (f *File) decompress(w io.Writer, c Compression) error {
 	var decoded io.Reader
-	switch stream := part.NewReader(f.Window(c.Stream)); c.Type {
+	switch stream := f.Window(c.Stream); c.Type {
 	case elf.COMPRESS_ZLIB:
-		r, err := zlib.NewReader(stream)
-		if err != nil {
-			return err
-		}
+		r := deflate.Zlib(stream)
+		defer r.Release()
 		decoded = r
 	case elf.COMPRESS_ZSTD:
-		r, err := zstd.NewReader(stream, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+		r, err := zstd.NewReader(part.NewReader(stream), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return err
 		}

@@ -1,14 +1,12 @@
 package sevenzip
 
 import (
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
 	"strings"
 
-	"bindiff/extract/internal/codec/compress"
-	"bindiff/extract/internal/codec/deflate"
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/codec/filter"
 	"bindiff/extract/internal/codec/lzma"
 	"bindiff/extract/internal/kit/header"
@@ -36,51 +34,24 @@ func (c *coder) name() string {
 	return fmt.Sprintf("%x", c.method)
 }
 
-// A decoder writes the output of a coder.
-type decoder func(w io.Writer, src part.Blob, d part.Decoder) (int64, error)
+var decoders = map[string]codec.Decoder{"Copy": codec.Stored, "Deflate": codec.Deflate, "BZip2": codec.Bzip2, "Zstandard": codec.Zstd}
 
 // decoder returns nil for a coder that is not supported.
-func (c *coder) decoder() decoder {
-	name := c.name()
+func (c *coder) decoder() codec.Decoder {
+	name, option := c.name(), uint32(header.Uint(c.properties, le))
 	switch kind, isFilter := filters[name]; {
 	case c.inputs != 1:
+		return nil
+	case kind == filter.Delta:
+		return codec.Filter(kind, option&0xff+1)
 	case isFilter:
-		return func(w io.Writer, src part.Blob, _ part.Decoder) (int64, error) {
-			option := uint32(header.Uint(c.properties, le))
-			if kind == filter.Delta {
-				option = option&0xff + 1
-			}
-			out := filter.NewWriter(w, kind, option)
-			return 0, errors.Join(part.Copy(out, src), out.Close())
-		}
-	case name == "Copy":
-		return func(w io.Writer, src part.Blob, _ part.Decoder) (int64, error) { return 0, part.Copy(w, src) }
-	case name == "Deflate":
-		return func(w io.Writer, src part.Blob, _ part.Decoder) (int64, error) { return deflate.Decode(w, src) }
-	case name == "BZip2":
-		return func(w io.Writer, src part.Blob, d part.Decoder) (int64, error) {
-			return compress.Bzip2.Decode(w, src, d.Limits())
-		}
-	case name == "Zstandard":
-		return func(w io.Writer, src part.Blob, d part.Decoder) (int64, error) {
-			return compress.Zstd.Decode(w, src, d.Limits())
-		}
+		return codec.Filter(kind, option)
 	case name == "LZMA" && len(c.properties) == lzma.HeaderSize:
-		return func(w io.Writer, src part.Blob, d part.Decoder) (int64, error) {
-			return lzma.Decode(w, src, 0, lzma.ParseHeader(c.properties, c.size), d.Limits())
-		}
+		return codec.RawLZMA(c.properties)
 	case name == "LZMA2" && len(c.properties) == 1:
-		return c.decodeLZMA2
+		return codec.RawLZMA2(c.properties[0])
 	}
-	return nil
-}
-
-func (c *coder) decodeLZMA2(w io.Writer, src part.Blob, d part.Decoder) (int64, error) {
-	dictionary, err := lzma.Dictionary2(c.properties[0])
-	if err != nil {
-		return 0, err
-	}
-	return lzma.Decode2(w, src, 0, lzma.Params{Dictionary: dictionary, Size: c.size}, d.Limits())
+	return decoders[name]
 }
 
 // methods names a folder's coders, with their properties.
@@ -118,7 +89,7 @@ func (f *folder) decode(index int, stored part.Blob, d part.Decoder) (out part.B
 		return stored, nil
 	}
 	return d.Decode(c.size, func(w io.Writer) error {
-		_, err := c.decoder()(w, stored, d)
+		_, err := c.decoder()(w, stored, c.size, d.Limits())
 		return err
 	})
 }

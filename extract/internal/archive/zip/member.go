@@ -6,8 +6,7 @@ import (
 	"hash/crc32"
 	"io"
 
-	"bindiff/extract/internal/codec/compress"
-	"bindiff/extract/internal/codec/deflate"
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/codec/lzma"
 	"bindiff/extract/internal/kit/header"
 	"bindiff/extract/internal/kit/listing"
@@ -31,32 +30,9 @@ var methodNames = map[uint16]string{
 	methodLZMA: "lzma", methodOldZstd: "zstd (old number)", methodZstd: "zstd", methodXZ: "xz", 98: "ppmd", 99: "AES",
 }
 
-// A decoder writes the data of src, which is declared to be size bytes, and returns how much of src it read.
-type decoder func(w io.Writer, src part.Blob, size int64, l limits.Limits) (int64, error)
-
-func decoderOf(method uint16) decoder {
-	stream := func(m *compress.Method) decoder {
-		return func(w io.Writer, src part.Blob, _ int64, l limits.Limits) (int64, error) { return m.Decode(w, src, l) }
-	}
-	switch method {
-	case methodStore:
-		return func(w io.Writer, src part.Blob, _ int64, _ limits.Limits) (int64, error) {
-			return src.Size(), part.Copy(w, src)
-		}
-	case methodDeflate:
-		return func(w io.Writer, src part.Blob, _ int64, _ limits.Limits) (int64, error) {
-			return deflate.Decode(w, src)
-		}
-	case methodBzip2:
-		return stream(compress.Bzip2)
-	case methodLZMA:
-		return decodeLZMA
-	case methodZstd, methodOldZstd:
-		return stream(compress.Zstd)
-	case methodXZ:
-		return stream(compress.XZ)
-	}
-	return nil
+var decoders = map[uint16]codec.Decoder{
+	methodStore: codec.Stored, methodDeflate: codec.Deflate, methodBzip2: codec.Bzip2, methodLZMA: decodeLZMA,
+	methodOldZstd: codec.Zstd, methodZstd: codec.Zstd, methodXZ: codec.XZ,
 }
 
 // decodeLZMA skips the encoder's version and the size of the properties (5.8.8).
@@ -69,7 +45,7 @@ func decodeLZMA(w io.Writer, src part.Blob, size int64, l limits.Limits) (int64,
 }
 
 func (e *entry) decodable() bool {
-	return e.record.flags()&flagEncrypted == 0 && decoderOf(e.record.method()) != nil
+	return e.record.flags()&flagEncrypted == 0 && decoders[e.record.method()] != nil
 }
 
 func (a *archive) member(i int) part.Part {
@@ -118,39 +94,23 @@ func (e *entry) encoding() ([]part.Row, error) {
 
 func (e *entry) decode(d part.Decoder, stored part.Blob) (part.Blob, error) {
 	if e.record.method() == methodStore || stored.Size() == 0 {
-		return stored, e.verify(io.Discard, stored, decoderOf(methodStore), d.Limits())
+		return stored, e.verify(io.Discard, stored, codec.Stored, d.Limits())
 	}
-	return d.Decode(e.size, func(w io.Writer) error { return e.verify(w, stored, decoderOf(e.record.method()), d.Limits()) })
+	return d.Decode(e.size, func(w io.Writer) error { return e.verify(w, stored, decoders[e.record.method()], d.Limits()) })
 }
 
 // verify decodes to w, and checks the result against the header.
-func (e *entry) verify(w io.Writer, stored part.Blob, decode decoder, l limits.Limits) error {
-	out := &checker{out: w, left: e.size}
-	read, err := decode(out, stored, e.size, l)
+func (e *entry) verify(w io.Writer, stored part.Blob, decode codec.Decoder, l limits.Limits) error {
+	sum := crc32.NewIEEE()
+	read, err := decode.Exactly(io.MultiWriter(sum, w), stored, e.size, l)
 	switch {
 	case err != nil:
 		return fmt.Errorf("the data at offset %d: %w", e.data.Off, err)
-	case out.left != 0:
-		return fmt.Errorf("the data at offset %d gives %d bytes, not %d", e.data.Off, e.size-out.left, e.size)
-	case out.crc != e.record.crc():
-		return fmt.Errorf("the data at offset %d has the CRC %08x, not %08x", e.data.Off, out.crc, e.record.crc())
+	case sum.Sum32() != e.record.crc():
+		return fmt.Errorf("the data at offset %d has the CRC %08x, not %08x", e.data.Off, sum.Sum32(), e.record.crc())
 	case read < stored.Size() && e.record.method() != methodLZMA: // whose end marker may be left unread
 		rest, err := header.Summary(part.Window(stored, read, stored.Size()))
 		return errors.Join(fmt.Errorf("the compressed data ends at offset %d, before %s", e.data.Off+read, rest), err)
 	}
 	return nil
-}
-
-type checker struct {
-	out  io.Writer
-	left int64
-	crc  uint32
-}
-
-func (c *checker) Write(p []byte) (int, error) {
-	if c.left -= int64(len(p)); c.left < 0 {
-		return 0, errors.New("it is longer than its header says")
-	}
-	c.crc = crc32.Update(c.crc, crc32.IEEETable, p)
-	return c.out.Write(p)
 }

@@ -3,7 +3,6 @@
 package compress
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"io"
@@ -141,22 +140,6 @@ func (s *stream) locate(off int64, err error) error {
 
 func errorAt(off int64, format string, args ...any) error {
 	return fmt.Errorf("at offset %d: %w", off, fmt.Errorf(format, args...))
-}
-
-// A reader reads a range of a blob through a buffer and knows its offset.
-type reader struct {
-	*bufio.Reader
-	section *io.SectionReader
-}
-
-func newReader(b part.Blob) reader {
-	section := io.NewSectionReader(b, 0, b.Size())
-	return reader{bufio.NewReaderSize(section, int(min(b.Size(), 64<<10))), section}
-}
-
-func (r reader) offset() int64 {
-	off, _ := r.section.Seek(0, io.SeekCurrent) // cannot fail
-	return off - int64(r.Buffered())
 }
 
 var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}

@@ -9,11 +9,12 @@ import (
 	"hash/crc32"
 	"io"
 	"strconv"
-	"sync"
 	"time"
 
 	"github.com/klauspost/compress/flate"
 
+	"bindiff/extract/internal/kit/cursor"
+	"bindiff/internal/deflate"
 	"bindiff/internal/part"
 )
 
@@ -52,17 +53,12 @@ func GzipMember(w io.Writer, src part.Blob) (end int64, err error) {
 	return s.end, err
 }
 
-var inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
-
 func decodeGzip(s *stream, w io.Writer, single bool) error {
-	r := newReader(s.src)
-	inflater := inflaters.Get().(io.Reader)
-	defer inflaters.Put(inflater)
 	var last gzipHeader
 	for members := 1; ; members++ {
-		header, err := readGzipHeader(r)
+		header, err := readGzipHeader(s)
 		if err != nil {
-			return s.locate(s.end, err)
+			return err
 		}
 		if members == 1 {
 			s.add(header.rows("")...)
@@ -71,71 +67,62 @@ func decodeGzip(s *stream, w io.Writer, single bool) error {
 		}
 		last = header
 
-		out := checkedWriter{Writer: w}
-		if err = inflater.(flate.Resetter).Reset(r.Reader, nil); err == nil {
-			err = drain(&out, inflater)
+		if err := inflateGzip(s, w); err != nil {
+			return err
 		}
-		if s.end = r.offset(); err != nil {
-			if errors.As(err, new(flate.CorruptInputError)) {
-				err = errors.New("the deflate data is corrupt")
-			}
-			return s.locate(s.end, err)
-		}
-		var trailer [8]byte
-		if _, err := io.ReadFull(r, trailer[:]); err != nil {
-			return s.locate(s.end, err)
-		}
-		if binary.LittleEndian.Uint64(trailer[:]) != out.size<<32|uint64(out.crc) {
-			return errorAt(s.end, "the member's CRC or size does not match its data")
-		}
-		s.end += int64(len(trailer))
-		if next, _ := r.Peek(len(gzipMagic)); single || string(next) != gzipMagic {
+		if single || !s.at(gzipMagic) {
 			s.derived("members", members)
 			return nil
 		}
 	}
 }
 
-func readGzipHeader(r reader) (h gzipHeader, err error) {
-	var raw []byte
-	read := func(n int) []byte {
-		raw = append(raw, make([]byte, n)...)
-		if err == nil {
-			_, err = io.ReadFull(r, raw[len(raw)-n:])
-		}
-		return raw[len(raw)-n:]
+// inflateGzip decodes a member's data, and verifies its trailer.
+func inflateGzip(s *stream, w io.Writer) error {
+	r, out := deflate.Bare(part.Window(s.src, s.end, s.src.Size())), checkedWriter{Writer: w}
+	defer r.Release()
+	_, err := r.WriteTo(&out)
+	s.end += r.Offset()
+	if errors.As(err, new(flate.CorruptInputError)) {
+		return errorAt(s.end, "the deflate data is corrupt")
+	} else if err != nil {
+		return s.locate(s.end, err)
 	}
-	text := func(flag byte) string {
-		if h.flags&flag == 0 || err != nil {
-			return ""
-		}
-		var field []byte
-		if field, err = r.ReadSlice(0); err != nil {
-			err = fmt.Errorf("a name or comment has no end: %w", err)
-			return ""
-		}
-		raw = append(raw, field...)
-		return string(field[:len(field)-1])
-	}
+	return s.expect(binary.LittleEndian.AppendUint64(nil, out.size<<32|uint64(out.crc)), "the member's CRC or size does not match its data")
+}
 
-	fixed := read(10)
-	h = gzipHeader{flags: fixed[3], time: binary.LittleEndian.Uint32(fixed[4:]), level: fixed[8], system: fixed[9]}
-	if err == nil && (!bytes.HasPrefix(fixed, []byte(gzipMagic)) || h.flags&^gzipKnownFlags != 0) {
-		return h, errors.New("the member header is corrupt")
+// longestGzipHeader has room for the largest extra field, and as much of name and comment.
+const longestGzipHeader = 128 << 10
+
+func readGzipHeader(s *stream) (gzipHeader, error) {
+	start, room := s.end, part.Window(s.src, s.end, longestGzipHeader)
+	c := cursor.Over(room, binary.LittleEndian)
+	magic := c.Bytes(len(gzipMagic))
+	h := gzipHeader{flags: byte(c.U8()), time: uint32(c.Uint(4)), level: byte(c.U8()), system: byte(c.U8())}
+	if c.OK() && (string(magic) != gzipMagic || h.flags&^gzipKnownFlags != 0) {
+		return h, errorAt(start, "the member header is corrupt")
 	}
 	if h.flags&gzipExtra != 0 {
-		h.extra = string(read(int(binary.LittleEndian.Uint16(read(2)))))
+		h.extra = string(c.Bytes(c.U16()))
 	}
 	if len(h.extra) == 6 && h.extra[:4] == bgzfField {
 		h.extra = bgzfField // without the member's size, which makes every header differ
 	}
-	h.name = text(gzipName)
-	h.comment = text(gzipComment)
-	if h.flags&gzipHeaderCRC != 0 {
-		want := uint16(crc32.ChecksumIEEE(raw))
-		if binary.LittleEndian.Uint16(read(2)) != want && err == nil {
-			return h, errors.New("the header's CRC does not match")
-		}
+	if h.flags&gzipName != 0 {
+		h.name = string(c.CString())
+	}
+	if h.flags&gzipComment != 0 {
+		h.comment = string(c.CString())
+	}
+	switch {
+	case !c.OK() && room.Size() < longestGzipHeader:
+		return h, s.cut()
+	case !c.OK():
+		return h, errorAt(start, "a name or comment has no end")
+	}
+	raw, err := s.next(int64(c.Pos()))
+	if err == nil && h.flags&gzipHeaderCRC != 0 {
+		err = s.expect(binary.LittleEndian.AppendUint16(nil, uint16(crc32.ChecksumIEEE(raw))), "the header's CRC does not match")
 	}
 	return h, err
 }

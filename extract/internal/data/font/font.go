@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 
-	"bindiff/extract/internal/codec/inflate"
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/internal/part"
 )
@@ -142,7 +142,7 @@ func (f *file) woff() error {
 	metadata := part.Extent{Off: int64(c.U32()), Len: int64(c.U32())}
 	f.add("metadata and private data", part.Derived, "at %d, size %d, decoded %d; at %d, size %d", metadata.Off, metadata.Len, c.U32(), c.U32(), c.U32())
 	if metadata = part.Clip(metadata, f.blob.Size()); metadata.Len > 0 {
-		f.parts = append(f.parts, inflate.Member("metadata", f.blob, metadata))
+		f.parts = append(f.parts, codec.ZlibMember("metadata", f.blob, metadata))
 	}
 	c, err = f.header(44, 20*n)
 	for err == nil && c.More() {
@@ -187,7 +187,7 @@ func (f *file) content(t table) (part.Blob, error) {
 		return stored, nil
 	}
 	return f.env.Decode(t.size, func(w io.Writer) error {
-		_, err := inflate.To(w, stored)
+		_, err := codec.Zlib.Exactly(w, stored, t.size, f.env.Limits())
 		return err
 	})
 }

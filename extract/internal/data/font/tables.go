@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"bindiff/extract/internal/codec/inflate"
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/extract/internal/kit/sheet"
 	"bindiff/internal/part"
@@ -32,7 +32,7 @@ func (f *file) tablePart(key string, t table, data part.Blob) part.Part {
 	case t.tag == "name":
 		write = writeNames
 	case t.at.Len != t.size:
-		p.Role, p.Member, p.Encoding = part.Content, part.Stored(data), inflate.Settings(part.Join(f.blob, extents))
+		p.Role, p.Member, p.Encoding = part.Content, part.Stored(data), codec.ZlibSettings(part.Join(f.blob, extents))
 		return p
 	case t.tag == "DSIG":
 		return sheet.Stored(key, f.blob, t.at, part.Signature)

@@ -9,7 +9,7 @@ import (
 	"fmt"
 	"slices"
 
-	"bindiff/extract/internal/codec/inflate"
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/extract/internal/kit/sheet"
 	"bindiff/internal/limits"
@@ -56,7 +56,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	var layout []part.Extent
 	var covered int64
 	err = p.Err()
-	unpacked := inflate.Buffer{Limits: env.Limits()}
+	unpacked := codec.Buffer{Limits: env.Limits()}
 	for _, o := range d.objects {
 		if o.stream.Len == 0 || o.kind == "/XRef" {
 			continue
@@ -185,15 +185,15 @@ func readStream(p *parser, length int) part.Extent {
 func (d *document) streamPart(blob part.Blob, o *object) part.Part {
 	key := fmt.Sprintf("stream %d", o.number)
 	if o.flate && !d.encrypted {
-		return inflate.Member(key, blob, o.stream)
+		return codec.ZlibMember(key, blob, o.stream)
 	}
 	extents := []part.Extent{o.stream}
 	return part.Part{Key: key, Reads: extents, Shows: extents, Member: part.Stored(part.Join(blob, extents))}
 }
 
 // unpack adds the objects in an object stream (7.5.7).
-func (d *document) unpack(o *object, file []byte, buffer *inflate.Buffer) error {
-	data, err := buffer.Inflate(file[o.stream.Off:o.stream.End()])
+func (d *document) unpack(o *object, file []byte, buffer *codec.Buffer) error {
+	data, err := buffer.Decode(codec.Zlib, file[o.stream.Off:o.stream.End()])
 	if err != nil {
 		return err
 	}

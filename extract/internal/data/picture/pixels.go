@@ -5,7 +5,7 @@ import (
 	"io"
 	"sync/atomic"
 
-	"bindiff/extract/internal/codec/inflate"
+	"bindiff/extract/internal/codec"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
@@ -30,14 +30,14 @@ func (p *png) pixels() part.Part {
 					return err
 				}
 				defer filters.Store(&u.filters)
-				if _, err = inflate.To(u, stream); err == nil && len(u.passes) > 0 {
+				if _, err = codec.Zlib(u, stream, codec.Unknown, d.Limits()); err == nil && len(u.passes) > 0 {
 					err = fmt.Errorf("the image data from offset %d ends before the last row", p.data[0].Off)
 				}
 				return err
 			})
 		},
 		Encoding: func(yield func(part.Row, error) bool) {
-			for row, err := range inflate.Settings(stream) {
+			for row, err := range codec.ZlibSettings(stream) {
 				if !yield(row, err) || err != nil {
 					return
 				}

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"bindiff/extract/internal/codec/inflate"
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/extract/internal/kit/sheet"
 	"bindiff/internal/part"
@@ -57,11 +57,11 @@ type png struct {
 	header   header
 	data     []part.Extent // of the IDAT chunks' contents
 	framed   []part.Extent // of those chunks as a whole
-	inflated inflate.Buffer
+	inflated codec.Buffer
 }
 
 func openPNG(blob part.Blob, env part.Env) (*part.Opened, error) {
-	p := &png{metadata: metadata{blob: blob, budget: cursor.NewBudget(env.Limits()), shows: part.Span(0, int64(len(pngMagic)))}, inflated: inflate.Buffer{Limits: env.Limits()}}
+	p := &png{metadata: metadata{blob: blob, budget: cursor.NewBudget(env.Limits()), shows: part.Span(0, int64(len(pngMagic)))}, inflated: codec.Buffer{Limits: env.Limits()}}
 	var err error
 	for off, kind := int64(len(pngMagic)), ""; kind != "IEND" && err == nil; {
 		if err = p.budget.Spend(2); err == nil {
@@ -124,7 +124,7 @@ func (p *png) ancillary(kind string, body part.Extent, env part.Env) error {
 		return p.textChunk(kind, c, body)
 	case kind == "iCCP":
 		p.text(kind, part.Plain, fmt.Sprintf("%s, method %d", c.CString(), c.U8()), "")
-		p.parts = append(p.parts, inflate.Member("ICC profile", p.blob, part.Extent{Off: body.Off + int64(c.Pos()), Len: int64(c.Left())}))
+		p.parts = append(p.parts, codec.ZlibMember("ICC profile", p.blob, part.Extent{Off: body.Off + int64(c.Pos()), Len: int64(c.Left())}))
 		body.Len = int64(c.Pos())
 	case kind == "IHDR" && len(data) == 13:
 		p.header = header{width: c.U32(), height: c.U32(), depth: c.U8(), colour: c.U8(), interlaced: data[12] == 1}
@@ -151,7 +151,7 @@ func (p *png) textChunk(kind string, c *cursor.Cursor, body part.Extent) error {
 	}
 	text, err := c.Rest(), c.Err()
 	if compressed && err == nil {
-		text, err = p.inflated.Inflate(text)
+		text, err = p.inflated.Decode(codec.Zlib, text)
 	}
 	if err == nil {
 		err = p.budget.Spend(2 * bytes.Count(text, []byte("\n")))

@@ -7,9 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/codec/compress"
-	"bindiff/extract/internal/codec/inflate"
-	"bindiff/extract/internal/codec/lzma"
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
@@ -32,13 +31,24 @@ const (
 	methodLZMA2  = 'Z'
 )
 
+// dictionary8MiB is the LZMA2 property of xz -6, which R uses.
+const dictionary8MiB = 22
+
+var methods = map[byte]struct {
+	name   string
+	decode codec.Decoder
+}{
+	methodZlib: {"zlib", codec.Zlib}, methodStored: {"stored", codec.Stored},
+	methodBzip2: {"bzip2", codec.Bzip2}, methodLZMA2: {"LZMA2", codec.RawLZMA2(dictionary8MiB)},
+}
+
 func sniffDatabase(head []byte, _ part.Blob) bool {
 	if len(head) < 16 {
 		return false
 	}
 	switch size := binary.BigEndian.Uint32(head); head[4] {
 	case methodZlib:
-		start, _ := (&inflate.Buffer{Limits: limits.Default}).Inflate(head[4:]) // head may cut the stream short
+		start, _ := (&codec.Buffer{Limits: limits.Default}).Decode(codec.Zlib, head[4:]) // head may cut the stream short
 		return isSerialized(start)
 	case methodStored:
 		return isSerialized(head[5:])
@@ -75,31 +85,24 @@ func readObject(blob part.Blob, off int64, d part.Decoder) (object part.Part, en
 	if err != nil {
 		return object, 0, err
 	}
-	size, method := int64(binary.BigEndian.Uint32(head)), "stored"
-	data, err := d.Decode(size, func(w io.Writer) (err error) {
-		switch end = off + 5; head[4] {
-		case methodZlib:
-			end, err = inflate.To(w, part.Window(blob, off+4, blob.Size()))
-			method, end = "zlib", off+4+end
-		case methodBzip2:
-			end, err = compress.Bzip2.Decode(w, part.Window(blob, off+5, blob.Size()), d.Limits())
-			method, end = "bzip2", off+5+end
-		case methodLZMA2:
-			method = "LZMA2"
-			end, err = lzma.Decode2(w, blob, end, lzma.Params{Dictionary: 8 << 20, Size: size}, d.Limits())
-		case methodStored:
-			_, err = io.Copy(w, part.NewReader(part.Window(blob, end, size)))
-			end += size
-		default:
-			err = fmt.Errorf("unknown method %#x", head[4])
-		}
+	method, known := methods[head[4]]
+	if !known {
+		return object, 0, fmt.Errorf("unknown method %#x", head[4])
+	}
+	size, start, room := int64(binary.BigEndian.Uint32(head)), off+5, blob.Size()
+	switch head[4] {
+	case methodZlib:
+		start--
+	case methodStored:
+		room = size
+	}
+	data, err := d.Decode(size, func(w io.Writer) error {
+		read, err := method.decode.Exactly(w, part.Window(blob, start, room), size, d.Limits())
+		end = start + read
 		return err
 	})
-	if err == nil && data.Size() != size {
-		err = fmt.Errorf("it has %d bytes, not %d", data.Size(), size)
-	}
 	extents := part.Span(off, end-off)
-	return part.Part{Reads: extents, Shows: extents, Member: part.Stored(data), Encoding: part.RowsOf(part.Property("method", part.Encoding, method))}, end, err
+	return part.Part{Reads: extents, Shows: extents, Member: part.Stored(data), Encoding: part.RowsOf(part.Property("method", part.Encoding, method.name))}, end, err
 }
 
 // objectNames maps offsets to names, from the index beside the database. Without one it is empty.
@@ -109,7 +112,7 @@ func objectNames(env part.Env) map[int64]string {
 		return nil
 	}
 	head, _ := part.Read(index, 0, min(16, index.Size()))
-	method, buffer := compress.Sniff(head), inflate.Buffer{Limits: env.Limits()}
+	method, buffer := compress.Sniff(head), codec.Buffer{Limits: env.Limits()}
 	if method == nil {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"bindiff/extract/internal/codec/inflate"
+	"bindiff/extract/internal/codec"
 	"bindiff/internal/part"
 )
 
@@ -32,6 +32,6 @@ func open(blob part.Blob, _ part.Env) (*part.Opened, error) {
 	size := int64(len(head) - len(lines[4]))
 	return &part.Opened{Parts: []part.Part{
 		{Key: "header", Reads: part.Span(0, size), Shows: part.Span(0, size), Text: func() io.Reader { return bytes.NewReader(head[:size]) }},
-		inflate.Member("entries", blob, part.Extent{Off: size, Len: blob.Size() - size}),
+		codec.ZlibMember("entries", blob, part.Extent{Off: size, Len: blob.Size() - size}),
 	}}, nil
 }

@@ -2,63 +2,17 @@ package squashfs
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
+	"math"
 
-	"github.com/anchore/go-lzo"
-	"github.com/pierrec/lz4/v4"
-
-	"bindiff/extract/internal/codec/compress"
-	"bindiff/extract/internal/codec/deflate"
+	"bindiff/extract/internal/codec"
+	"bindiff/extract/internal/kit/cursor"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
 
-// A decoder writes the data of a block that decodes to at most most bytes.
-type decoder func(w io.Writer, src part.Blob, most int64, l limits.Limits) error
-
-func decoderOf(compressor int64) decoder {
-	stream := func(m *compress.Method) decoder {
-		return func(w io.Writer, src part.Blob, _ int64, l limits.Limits) error {
-			_, err := m.Decode(w, src, l)
-			return err
-		}
-	}
-	switch compressor {
-	case 1:
-		return func(w io.Writer, src part.Blob, _ int64, _ limits.Limits) error {
-			_, err := deflate.Zlib(w, src)
-			return err
-		}
-	case 2:
-		return stream(compress.LZMA)
-	case 3:
-		return inMemory(lzo.Decompress)
-	case 4:
-		return stream(compress.XZ)
-	case 5:
-		return inMemory(lz4.UncompressBlock)
-	case 6:
-		return stream(compress.Zstd)
-	}
-	return nil
-}
-
-func inMemory(decode func(src, dst []byte) (int, error)) decoder {
-	return func(w io.Writer, src part.Blob, most int64, _ limits.Limits) error {
-		data, err := part.Read(src, 0, src.Size())
-		if err != nil {
-			return err
-		}
-		out := make([]byte, most)
-		n, err := decode(data, out)
-		if err == nil {
-			_, err = w.Write(out[:n])
-		}
-		return err
-	}
-}
+var decoders = map[int64]codec.Decoder{1: codec.Zlib, 2: codec.LZMA, 3: codec.LZOBlock, 4: codec.XZ, 5: codec.LZ4Block, 6: codec.Zstd}
 
 // A block is a stored piece of a file, a fragment or a piece of a table.
 type block struct {
@@ -72,34 +26,20 @@ func newBlock(off int64, word uint32) block {
 	return block{part.Extent{Off: off, Len: int64(word &^ uncompressed)}, word&uncompressed == 0}
 }
 
-type capped struct {
-	io.Writer
-	left int64
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	if c.left -= int64(len(p)); c.left < 0 {
-		return 0, errors.New("it decodes to more than a block")
-	}
-	return c.Writer.Write(p)
-}
-
 // fill writes a block's data, and returns its size.
 func (m *image) fill(w io.Writer, b block, most int64) (int64, error) {
-	src, out := part.Window(m.blob, b.Off, b.Len), &capped{w, most}
-	var err error
-	switch {
-	case src.Size() < b.Len || b.Len > 2*m.blockSize+metaSize:
-		err = fmt.Errorf("%d bytes do not fit", b.Len)
-	case b.compressed:
-		err = m.decode(out, src, most, m.env.Limits())
-	default:
-		err = part.Copy(out, src)
+	src, decode := part.Window(m.blob, b.Off, b.Len), codec.Stored
+	if src.Size() < b.Len || b.Len > 2*m.blockSize+metaSize {
+		return 0, fmt.Errorf("the block at offset %d: %d bytes do not fit", b.Off, b.Len)
 	}
+	if b.compressed {
+		decode = m.decode
+	}
+	size, _, err := decode.AtMost(w, src, most, m.env.Limits())
 	if err != nil {
 		return 0, fmt.Errorf("the block at offset %d: %w", b.Off, err)
 	}
-	return most - out.left, nil
+	return size, nil
 }
 
 // decodable describes a block of the given size, or a fragment, whose size is -1.
@@ -146,46 +86,29 @@ func (m *image) metaBlockAt(off int64) (*metaBlock, error) {
 	return m.metadata[off], limits.Check(limits.ParseBytes, "bytes of tables", m.metaBytes, m.env.Limits().ParseBytes)
 }
 
-// A stream reads a table across its blocks. Its first error sticks, and reads then give zeros.
-type stream struct {
-	image *image
-	block int64
-	off   int
-	err   error
-}
-
-// streamAt starts at a reference: a block's offset in its table, and 16 bits of offset in that block.
-func (m *image) streamAt(table, reference int64) *stream {
-	return &stream{image: m, block: table + reference>>16, off: int(reference & 0xffff)}
-}
-
-// bytes returns the next n bytes, or fewer after an error.
-func (s *stream) bytes(n int64) []byte {
-	var data []byte
-	for s.err == nil && n > 0 {
-		var b *metaBlock
-		if b, s.err = s.image.metaBlockAt(s.block); s.err != nil {
-			break
+// streamAt reads a table from a reference: a block's offset in the table, and 16 bits of offset in
+// that block. The table's end is not recorded, so the cursor has none.
+func (m *image) streamAt(table, reference int64) stream {
+	next, start := table+reference>>16, -int(reference&0xffff) // start is the cursor's offset of the next block
+	pages := func(off int) ([]byte, error) {
+		for {
+			b, err := m.metaBlockAt(next)
+			if err != nil {
+				return nil, err
+			}
+			if off < start+len(b.data) {
+				return b.data[off-start:], nil
+			}
+			next, start = b.next, start+len(b.data)
 		}
-		if s.off >= len(b.data) {
-			s.block, s.off = b.next, s.off-len(b.data)
-			continue
-		}
-		piece := b.data[s.off:][:min(n, int64(len(b.data)-s.off))]
-		if s.off, n = s.off+len(piece), n-int64(len(piece)); n == 0 && data == nil {
-			return piece
-		}
-		data = append(data, piece...)
 	}
-	return data
+	return stream{cursor.Paged(pages, math.MaxInt, le)}
 }
+
+type stream struct{ *cursor.Cursor }
 
 // number reads an unsigned integer. One of 8 bytes that is too large comes out negative.
-func (s *stream) number(size int64) int64 {
-	var word [8]byte
-	copy(word[:], s.bytes(size))
-	return int64(le.Uint64(word[:]))
-}
+func (s stream) number(size int) int64 { return int64(s.Uint(size)) }
 
 // readTable reads a table whose blocks, which are consecutive, are listed at index.
 func (m *image) readTable(index, size int64) ([]byte, error) {
@@ -197,6 +120,6 @@ func (m *image) readTable(index, size int64) ([]byte, error) {
 		return nil, err
 	}
 	s := m.streamAt(int64(le.Uint64(first)), 0)
-	table := s.bytes(size)
-	return table, s.err
+	table := s.Take(uint64(size))
+	return table, s.Err()
 }

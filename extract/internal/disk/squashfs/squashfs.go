@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/kit/filesys"
 	h "bindiff/extract/internal/kit/header"
 	"bindiff/extract/internal/kit/listing"
@@ -51,7 +52,7 @@ type image struct {
 	env       part.Env
 	super     *h.Header
 	blockSize int64
-	decode    decoder
+	decode    codec.Decoder
 
 	metadata  map[int64]*metaBlock // by offset
 	metaBytes int64
@@ -74,7 +75,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	}
 	m := &image{
 		Tree: filesys.NewTree(blob, env.Limits()), blob: blob, env: env, super: super, blockSize: super.Int("block size"),
-		decode: decoderOf(super.Int("compressor")), metadata: map[int64]*metaBlock{}, names: map[int64]*filesys.Entry{},
+		decode: decoders[super.Int("compressor")], metadata: map[int64]*metaBlock{}, names: map[int64]*filesys.Entry{},
 	}
 	views := []part.Part{m.superView()}
 	if super.Int("major version") != 4 || m.decode == nil {

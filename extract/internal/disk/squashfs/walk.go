@@ -1,7 +1,7 @@
 package squashfs
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -20,7 +20,7 @@ var types = [...]listing.Mode{
 // An inode is a file being read.
 type inode struct {
 	*filesys.Entry
-	*stream
+	stream
 	extended bool
 }
 
@@ -41,20 +41,20 @@ func (m *image) walk(name string, reference int64) {
 	n.UID, n.GID = m.id(n), m.id(n)
 	n.Time = time.Unix(n.number(4), 0)
 	n.number(4) // the inode's number
-	if n.err == nil && (kind < 0 || kind >= int64(2*len(types))) {
-		n.err = fmt.Errorf("an inode has the type %d", kind+1)
+	if kind < 0 || kind >= int64(2*len(types)) {
+		n.Failf("an inode has the type %d", kind+1)
 	}
-	if n.err == nil {
+	if n.OK() {
 		n.Mode, n.extended = types[kind%int64(len(types))]|listing.Mode(permissions&0o7777), kind >= int64(len(types))
 		m.readBody(n)
 	}
-	m.Fail(name, n.err)
+	m.Fail(name, n.Err())
 }
 
 func (m *image) id(n inode) int64 {
 	index := 4 * n.number(2)
 	if index >= int64(len(m.ids)) {
-		n.err = errors.Join(n.err, errors.New("its owner is not in the ID table"))
+		n.Failf("its owner is not in the ID table")
 		return 0
 	}
 	return int64(le.Uint32(m.ids[index:]))
@@ -72,7 +72,7 @@ func (m *image) readBody(n inode) {
 	n.Links = n.number(4)
 	if n.Mode.Type() == listing.Symlink {
 		n.Size = n.number(4)
-		n.Link = string(n.bytes(min(n.Size, filesys.MaxPath)))
+		n.Link = string(n.Bytes(int(min(n.Size, filesys.MaxPath))))
 	} else if n.Mode.IsDevice() {
 		device := n.number(4)
 		n.Major, n.Minor = device>>8&0xfff, device&0xff|device>>20<<8
@@ -90,12 +90,12 @@ func (m *image) readDirectory(n inode) {
 	m.readAttributes(n)
 	s := m.streamAt(m.super.Int("directory table"), start<<16|off)
 	// The size counts three bytes for "." and "..", which are not stored.
-	for size -= 3; size > 0 && n.err == nil && m.OK(); n.err = s.err {
+	for size -= 3; size > 0 && n.OK() && m.OK(); n.Fail(s.Err()) {
 		count, block, _ := s.number(4)+1, s.number(4), s.number(4)
 		for size -= 12; count > 0 && size > 0 && m.OK(); count-- {
 			off, _ := s.number(2), s.number(4)
-			name := string(s.bytes(s.number(2) + 1))
-			if s.err != nil {
+			name := string(s.Bytes(s.U16() + 1))
+			if !s.OK() {
 				break
 			}
 			size -= 8 + int64(len(name))
@@ -113,23 +113,23 @@ func (m *image) readAttributes(n inode) {
 		return
 	}
 	index := n.number(4)
-	if index == none || n.err != nil {
+	if index == none || !n.OK() {
 		return
 	}
 	if 16*index >= int64(len(m.xattrs)) {
-		n.err = errors.New("its attributes are not in the table")
+		n.Failf("its attributes are not in the table")
 		return
 	}
 	s := m.streamAt(m.xattrsAt, int64(le.Uint64(m.xattrs[16*index:])))
 	for range min(le.Uint32(m.xattrs[16*index+8:]), most) {
 		kind := s.number(2)
-		name, value := string(s.bytes(s.number(2))), s
+		name, value := string(s.Bytes(s.U16())), s
 		if kind&elsewhere != 0 {
 			s.number(4)
 			value = m.streamAt(m.xattrsAt, s.number(8))
 		}
-		text := value.bytes(min(value.number(4), longest))
-		if n.err = errors.Join(s.err, value.err); n.err != nil {
+		text := value.Take(min(value.Uint(4), longest))
+		if n.Fail(cmp.Or(s.Err(), value.Err())); !n.OK() {
 			return
 		}
 		n.Add(header.Name(attributePrefixes, uint8(kind))+name, part.Attributes, header.Value(text))
@@ -153,14 +153,14 @@ func (m *image) readFile(n inode) {
 		f.data.Off, f.fragment, f.off, f.size = n.number(4), n.number(4), n.number(4), n.number(4)
 	}
 	m.readAttributes(n)
-	if n.Size = f.size; n.err == nil && (f.size < 0 || f.fragment != none && f.fragment >= int64(len(m.fragments))) {
-		n.err = errors.New("its size or its fragment is out of range")
+	if n.Size = f.size; f.size < 0 || f.fragment != none && f.fragment >= int64(len(m.fragments)) {
+		n.Failf("its size or its fragment is out of range")
 	}
 	count := f.size / m.blockSize
 	if f.fragment == none && f.size%m.blockSize != 0 {
 		count++
 	}
-	if f.words = n.bytes(4 * count); n.err != nil {
+	if f.words = n.Take(uint64(4 * count)); !n.OK() {
 		return
 	}
 	for i := range count {

@@ -1,15 +1,13 @@
 package gpu
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/md5"
 	"errors"
 	"fmt"
 	"io"
 
-	"github.com/klauspost/compress/zlib"
-
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/codec/compress"
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/internal/limits"
@@ -73,69 +71,13 @@ func readCompressedBundle(blob part.Blob, env part.Env) (compressedBundle, error
 	if c.method == methodZstd {
 		size, err = compress.ZstdFrameSize(rest)
 	} else if err = limits.Check(limits.DecodedBytes, "decoded bytes", c.decodedSize, env.Limits().DecodedBytes); err == nil {
-		size, err = zlibStreamSize(rest, c.decodedSize)
+		size, err = codec.Zlib.Exactly(io.Discard, rest, c.decodedSize, env.Limits())
 	}
 	if err != nil {
 		return compressedBundle{}, err
 	}
 	c.stream = part.Extent{Off: start, Len: size}
 	return c, nil
-}
-
-// zlibStreamSize measures the stream that blob starts with by decoding it.
-func zlibStreamSize(blob part.Blob, decodedSize int64) (int64, error) {
-	source := io.NewSectionReader(blob, 0, blob.Size())
-	buffered := bufio.NewReader(source) // from which the decoder takes no more than it needs
-	if err := exactly(io.Discard, decodedSize, func(w io.Writer) error { return inflate(w, buffered) }); err != nil {
-		return 0, err
-	}
-	consumed, err := source.Seek(0, io.SeekCurrent)
-	return consumed - int64(buffered.Buffered()), err
-}
-
-func inflate(w io.Writer, source *bufio.Reader) error {
-	decoded, err := zlib.NewReader(source)
-	if err == nil {
-		_, err = io.Copy(w, decoded)
-	}
-	return err
-}
-
-// exactly runs a decoder, whose output must have the declared size.
-func exactly(w io.Writer, size int64, decode func(io.Writer) error) error {
-	counted := &sizedWriter{w, size}
-	err := decode(counted)
-	if counted.left < 0 || err == nil && counted.left > 0 {
-		return fmt.Errorf("the data does not have the declared size of %d bytes", size)
-	}
-	return err
-}
-
-type sizedWriter struct {
-	io.Writer
-	left int64
-}
-
-func (w *sizedWriter) Write(data []byte) (int, error) {
-	if w.left -= int64(len(data)); w.left < 0 {
-		return 0, io.ErrShortWrite
-	}
-	return w.Writer.Write(data)
-}
-
-// decodeZstd writes the size bytes that source decodes to.
-func decodeZstd(w io.Writer, source part.Blob, size int64, d part.Decoder) error {
-	return exactly(w, size, func(w io.Writer) error {
-		_, err := compress.Zstd.Decode(w, source, d.Limits())
-		return err
-	})
-}
-
-func (c *compressedBundle) decode(w io.Writer, source part.Blob, d part.Decoder) error {
-	if c.method == methodZstd {
-		return decodeZstd(w, source, c.decodedSize, d)
-	}
-	return exactly(w, c.decodedSize, func(w io.Writer) error { return inflate(w, part.NewReader(source)) })
 }
 
 func openCompressedBundle(blob part.Blob, env part.Env) (*part.Opened, error) {
@@ -148,7 +90,8 @@ func openCompressedBundle(blob part.Blob, env part.Env) (*part.Opened, error) {
 	member.Member = func(d part.Decoder) (part.Blob, error) {
 		return d.Decode(c.decodedSize, func(w io.Writer) error {
 			digest := md5.New()
-			if err := c.decode(io.MultiWriter(w, digest), part.Window(blob, c.stream.Off, c.stream.Len), d); err != nil {
+			decode, stream := [...]codec.Decoder{methodZlib: codec.Zlib, methodZstd: codec.Zstd}[c.method], part.Window(blob, c.stream.Off, c.stream.Len)
+			if _, err := decode.Exactly(io.MultiWriter(w, digest), stream, c.decodedSize, d.Limits()); err != nil {
 				return fmt.Errorf("compressed bundle, data at offset %d: %w", c.stream.Off, err)
 			}
 			if !bytes.HasPrefix(digest.Sum(nil), c.hash) {

@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/pierrec/lz4/v4"
-
+	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/kit/cursor"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
@@ -30,7 +29,6 @@ const (
 	flagSuffixA = 0x100000 // sm_90a
 	flagSuffixF = 0x200000 // sm_100f
 
-	maxLZ4Ratio = 255
 )
 
 // Fatbin is the format of NVIDIA's fat binaries, as in a .nv_fatbin section.
@@ -165,42 +163,18 @@ func (m *image) member(blob part.Blob) part.Part {
 	p := stored(m.name(), blob, part.Extent{Off: m.payload.Off, Len: m.compressedSize})
 	p.Encoding = part.RowsOf(part.Property("method", part.Encoding, m.method()))
 	p.Member = func(d part.Decoder) (part.Blob, error) {
-		decode := decodeZstd
+		decode := codec.Zstd
 		if m.method() == "LZ4" {
-			decode = decodeLZ4Block
+			decode = codec.LZ4Block
 		}
 		return d.Decode(size, func(w io.Writer) error {
-			if err := decode(w, source, size, d); err != nil {
+			if _, err := decode.Exactly(w, source, size, d.Limits()); err != nil {
 				return fmt.Errorf("%s data at offset %d: %w", m.method(), m.payload.Off, err)
 			}
 			return nil
 		})
 	}
 	return p
-}
-
-// decodeLZ4Block writes the size bytes that a block without a frame decodes to. The library
-// decodes a block only as a whole, so its size is the decoder's window.
-func decodeLZ4Block(w io.Writer, source part.Blob, size int64, d part.Decoder) error {
-	if size > source.Size()*maxLZ4Ratio {
-		return fmt.Errorf("%d bytes cannot decode to the declared %d", source.Size(), size)
-	}
-	if err := limits.Check(limits.DecoderWindow, "bytes of LZ4 block", max(size, source.Size()), d.Limits().DecoderWindow); err != nil {
-		return err
-	}
-	block, err := part.Read(source, 0, source.Size())
-	if err != nil {
-		return err
-	}
-	decoded := make([]byte, size)
-	n, err := lz4.UncompressBlock(block, decoded)
-	if err != nil {
-		return err
-	}
-	return exactly(w, size, func(w io.Writer) error {
-		_, err := w.Write(decoded[:n])
-		return err
-	})
 }
 
 func (m *image) headerView() part.Part {
