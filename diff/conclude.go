@@ -22,7 +22,7 @@ func (c *comparison) conclude(root *result) {
 	}
 	var located []explain.Located
 	c.report.Root = root.node
-	c.assemble(root, nil, "", &located)
+	c.assemble(root, explain.Located{}, &located)
 	switch {
 	case len(located) > 0:
 		c.report.Verdict, c.report.Findings = report.Different, explain.Findings(located, builds, c.settings)
@@ -61,10 +61,9 @@ func (r *result) visible() bool {
 }
 
 // assemble links the visible nodes below r, and lists those with causes. It reports whether it
-// listed any.
-func (c *comparison) assemble(r *result, path []string, target string, located *[]explain.Located) (caused bool) {
-	target = cmp.Or(r.target, target)
-	here := explain.Located{Path: slices.Clone(path), Node: r.node, Target: target}
+// listed any. around has the path to r, and what r inherits.
+func (c *comparison) assemble(r *result, around explain.Located, located *[]explain.Located) (caused bool) {
+	here := explain.Located{Path: around.Path, Node: r.node, Target: cmp.Or(r.target, around.Target), Makers: append(slices.Clip(around.Makers), r.makers...)}
 	for _, o := range r.observations {
 		if o.Cause == "" {
 			c.report.Follows++
@@ -83,7 +82,9 @@ func (c *comparison) assemble(r *result, path []string, target string, located *
 	for _, child := range r.children {
 		if child.visible() {
 			r.node.Details = append(r.node.Details, child.node)
-			caused = c.assemble(child, append(path, child.node.Source1), target, located) || caused
+			inside := here
+			inside.Path = append(slices.Clip(here.Path), child.node.Source1)
+			caused = c.assemble(child, inside, located) || caused
 		}
 	}
 	r.node.Consequence = !caused && !c.Raw

@@ -59,6 +59,7 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 // learn takes from the opened blobs what their parts inherit.
 func (f *frame) learn(r *result, a, b *part.Opened) {
 	r.id = buildID{a.ID, b.ID}
+	r.makers = slices.DeleteFunc([]string{cmp.Or(b.Packer, a.Packer), cmp.Or(b.Generator, a.Generator)}, func(tool string) bool { return tool == "" })
 	f.generator = cmp.Or(b.Generator, a.Generator, f.generator)
 	if a.Environment != nil && b.Environment != nil {
 		f.builds = &explain.Builds{a.Environment, b.Environment}

@@ -29,6 +29,7 @@ type result struct {
 	isFile      bool   // a file, and not a member that is part of one
 	id          buildID
 	hash        hashPair // in the names of two files
+	makers      []string // the blobs' Packer and Generator, where they have one
 	target      string   // the GPU that this part holds code for, if its container says so
 	builds      *explain.Builds
 	resized     bool // a file whose size changed, or a container whose files are not the same

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"bindiff/diff/report"
 	"bindiff/internal/explain/advice"
@@ -117,7 +118,7 @@ func (g *group) add(l *Located, o Observation, newNode bool) {
 		g.spare = append(g.spare, escaped(place))
 	}
 	g.oneValue = g.oneValue && o.Left == g.first.Left && o.Right == g.first.Right
-	if w := (advice.Writer{Tool: o.Generator, Advice: o.Advice}); len(g.writers) < maxWriters && !slices.Contains(g.writers, w) {
+	if w := (advice.Writer{Tool: o.Generator, Around: strings.Join(l.Makers, "\n"), Advice: o.Advice}); len(g.writers) < maxWriters && !slices.Contains(g.writers, w) {
 		g.writers = append(g.writers, w)
 	}
 	if o.Generator != "" {

@@ -83,6 +83,7 @@ const Bytecode = variant.Bytecode
 type Located struct {
 	Path         []string // as in report.Place
 	Node         *report.Node
-	Target       string // the GPU that the node holds code for, or ""
+	Target       string   // the GPU that the node holds code for, or ""
+	Makers       []string // the tools that wrote or packed the files around the node, the outermost first
 	Observations []Observation
 }

@@ -75,6 +75,7 @@ type Opened struct {
 
 	ID          string   // the build ID, in hex, which a file shares with its debug file
 	Generator   string   // the tool that the blob names as its maker: "GCC 12.2.0"
+	Packer      string   // the tool that put its files together, but did not write them: "Maven"
 	Environment []Fact   // the recorded build environment, for everything below
 	Regions     []Region // a binary's sections, for the picture of where it differs
 	Picture     string   // the media type, if a browser can show the blob as an image

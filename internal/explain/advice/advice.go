@@ -25,9 +25,9 @@ type Case struct {
 
 // A Writer is where some of a finding's places come from. Whatever is not known is empty.
 type Writer struct {
-	Tool    string // as the file names it: "GCC 12.2.0", "javadoc"
-	Package string // the kind of package that holds the file: "deb"
-	Advice  string // the fix that the format states for the field or the view
+	Tool   string // as the file names it: "GCC 12.2.0", "javadoc"
+	Around string // the tools that wrote or packed the files around it, a line each
+	Advice string // the fix that the format states for the field or the view
 }
 
 // Fix returns the fix for a finding. It prefers what is particular to its writers, and adds the

@@ -39,7 +39,7 @@ var Deb = part.Format{
 		opened, err := open(blob, env, listing.Advice{
 			Time: "Export SOURCE_DATE_EPOCH when dpkg-deb runs; dpkg-buildpackage sets it from debian/changelog.",
 		})
-		opened.Digests = []crypto.Hash{crypto.MD5}
+		opened.Packer, opened.Digests = "dpkg-deb", []crypto.Hash{crypto.MD5}
 		opened.Parts[0].Rows = markCompressors(opened.Parts[0].Rows)
 		return opened, err
 	},

@@ -68,6 +68,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		MoreAt:  a.member,
 		Archive: true,
 		Notes:   a.notes(),
+		Packer:  a.packer(env),
 	}
 	if a.start > 0 && err == nil {
 		prefix := part.Span(0, a.start)
