@@ -25,6 +25,7 @@ type frame struct {
 
 	archives int     // those of the containers that are archives, within one input file
 	crowd    float64 // this frame's share of limits.Crowd
+	detail   float64 // this frame's fraction of limits.DetailBytes
 
 	files report.Tally // that the blobs hold, once they have been compared
 	mixed bool         // the sides are in different formats
@@ -65,7 +66,7 @@ func (c *comparison) enter(parent *frame, pair *pairing) *frame {
 	first := pair.first()
 	f := &frame{
 		parent: parent, scope: c.store.NewScope(), depth: parent.depth, span: pair.span,
-		archives: parent.archives, crowd: pair.crowd, generator: parent.generator, builds: parent.builds, decided: parent.decided,
+		archives: parent.archives, crowd: pair.crowd, detail: pair.detail, generator: parent.generator, builds: parent.builds, decided: parent.decided,
 	}
 	f.role, f.advice = parent.inherited(first)
 	if len(c.Masks) > 0 {

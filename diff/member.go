@@ -27,6 +27,7 @@ func (c *comparison) compareMembers(parent *frame, pair *pairing, r *result) {
 		return
 	}
 	if pair.first().External {
+		f.detail = 1
 		f.archives, f.crowd = 0, c.limits.Crowd(max(f.sides[0].blob.Size(), f.sides[1].blob.Size()))
 	}
 	r.resized = pair.first().File && f.sides[0].blob.Size() != f.sides[1].blob.Size()

@@ -72,6 +72,7 @@ type Limits struct {
 	TempSpace      int64 // bytes held in temporary files at one time
 	DiffInputLines int64 // differing lines read from each side of one view
 	ParseBytes     int64 // size of a document that has to be parsed in memory
+	DetailBytes    int64 // bytes of edited functions and data to show from one input; the rest are counted
 }
 
 func (o *Options) limits() limits.Limits { return limits.Limits(o.Limits) }

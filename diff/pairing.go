@@ -31,6 +31,7 @@ type pairing struct {
 	renamed    map[string]string // the keys of the container's files that were paired across names
 	span       int64             // progress that is still to be reported
 	crowd      float64           // the share of limits.Crowd
+	detail     float64           // the fraction of limits.DetailBytes
 	files      report.Tally      // that two members hold, once they have been compared
 	encoding   *result           // how two members are stored, once they have been compared
 }

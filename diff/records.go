@@ -33,7 +33,8 @@ func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2
 	})
 	tables := records.Compare(sets[0], sets[1], c.pool.Each)
 	children := make([]*result, len(tables))
-	c.pool.Each(len(tables), func(i int) { children[i] = c.compareTable(f, &tables[i]) })
+	shares := divideDetail(tables, c.allowance(pair.detail))
+	c.pool.Each(len(tables), func(i int) { children[i] = c.compareTable(f, &tables[i], shares[i]) })
 	for i := range tables {
 		if c.excludesCommand(tables[i].Command) {
 			r.hide(tables[i].Role)
@@ -56,26 +57,32 @@ func isLarge(f *frame) bool {
 }
 
 // compareTable returns the node of a table's changed records, which may be empty.
-func (c *comparison) compareTable(f *frame, table *records.Table) *result {
-	r := newResult(table.Key, table.Key)
+func (c *comparison) compareTable(f *frame, table *records.Table, share int64) *result {
 	if c.excludesCommand(table.Command) {
-		return r
+		return newResult(table.Key, table.Key)
 	}
 	view := f.view(&part.Part{Role: table.Role, Advice: table.Advice})
-	if table.Display == part.Separate {
-		children := make([]*result, len(table.Changes))
-		c.pool.Each(len(children), func(i int) { children[i] = c.compareRecord(view, table, table.Changes[i]) })
-		if table.Role == part.Code {
-			slices.SortStableFunc(children, func(a, b *result) int { return cmp.Compare(weight(b), weight(a)) })
-		}
-		r.adopt(children...)
-	} else if len(table.Changes) > 0 {
-		c.diffRecords(r, view, table, table.Changes)
-	}
+	r := c.examineTable(view, table, share)
 	if isReordered(table) {
 		detail := counted(table.Displaced, table.Noun) + " in another order"
 		r.comment("%s", detail)
 		r.observe(explain.Observation{Cause: report.LinkOrder, Detail: detail, Generator: view.Generator})
+	}
+	return r
+}
+
+// compareChanges returns a table's node with some of its changes.
+func (c *comparison) compareChanges(view view, table *records.Table, changes []records.Change) *result {
+	r := newResult(table.Key, table.Key)
+	if table.Display == part.Separate {
+		children := make([]*result, len(changes))
+		c.pool.Each(len(children), func(i int) { children[i] = c.compareRecord(view, table, changes[i]) })
+		if table.Role == part.Code {
+			slices.SortStableFunc(children, func(a, b *result) int { return cmp.Compare(weight(b), weight(a)) })
+		}
+		r.adopt(children...)
+	} else if len(changes) > 0 {
+		c.diffRecords(r, view, table, changes)
 	}
 	return r
 }

@@ -5,20 +5,22 @@ import "bindiff/internal/limits"
 // crowdedDepth is how many archives deep limits.Crowd begins to apply.
 const crowdedDepth = 3
 
-// shares divides what a frame has of the progress and of limits.Crowd among the parts that differ.
+// shares divides what a frame has of the progress, limits.Crowd and limits.DetailBytes among the
+// parts that differ.
 type shares struct {
 	pairs   []match
 	spans   []int64
 	total   float64 // of the pairs' weights
 	members int
 	crowd   float64
+	detail  float64
 }
 
 func (m match) weight() float64 { return float64(m.size) + 1 }
 
 // divide fails if a nested archive has more differing files than its share allows.
 func (c *comparison) divide(f *frame, pairs []match) (*shares, error) {
-	s := &shares{pairs: pairs, spans: make([]int64, len(pairs)), crowd: f.crowd}
+	s := &shares{pairs: pairs, spans: make([]int64, len(pairs)), crowd: f.crowd, detail: f.detail}
 	var files int64
 	for _, m := range pairs {
 		s.total += m.weight()
@@ -51,5 +53,6 @@ func (c *comparison) divide(f *frame, pairs []match) (*shares, error) {
 // huge neighbour nor many small ones starve an archive.
 func (s *shares) give(pair *pairing, i int) {
 	pair.span = s.spans[i]
+	pair.detail = s.detail * s.pairs[i].weight() / s.total
 	pair.crowd = s.crowd / 2 * (s.pairs[i].weight()/s.total + 1/float64(max(1, s.members)))
 }

@@ -136,7 +136,7 @@ func (c *config) displayLimitFlags(f *pflag.FlagSet) {
 	f.Var(count(&o.MaxReportSize), "max-report-size", "Write `BYTES` of HTML over all pages.")
 	f.Var(count(&o.MaxPageSize), "max-page-size", "Write `BYTES` on the first or only HTML page.")
 	f.Var(count(&o.MaxTextReportSize), "max-text-report-size", "Write `BYTES` of text.")
-	f.BoolVar(&c.noDefaultLimits, "no-default-limits", false, "Lift --max-report-size, --max-diff-block-lines and --max-diff-input-lines, unless they are given.")
+	f.BoolVar(&c.noDefaultLimits, "no-default-limits", false, "Lift --max-report-size, --max-diff-block-lines, --max-diff-input-lines and --max-detail-bytes, unless they are given.")
 }
 
 func (c *config) workLimitFlags(f *pflag.FlagSet) {
@@ -150,6 +150,7 @@ func (c *config) workLimitFlags(f *pflag.FlagSet) {
 	define(limits.DecoderWindow, count(&o.DecoderWindow), "Give a decoder a window of up to `BYTES`.")
 	define(limits.LineLength, count(&o.LineLength), "Compare lines of over `BYTES` in pieces.")
 	define(limits.ParseBytes, count(&o.ParseBytes), "Parse documents of up to `BYTES` in memory.")
+	define(limits.DetailBytes, count(&o.DetailBytes), "Show `BYTES` of edited functions and data from each input, and count the rest.")
 	define(limits.TempSpace, count(&o.TempSpace), "Hold `BYTES` in temporary files at one time.")
 }
 

@@ -13,6 +13,7 @@ type Limits struct {
 	TempSpace      int64 // bytes held in temporary files at one time
 	DiffInputLines int64 // differing lines read from each side of one view
 	ParseBytes     int64 // size of a document that has to be parsed in memory
+	DetailBytes    int64 // bytes of edited functions and data to show from one input; the rest are counted
 }
 
 // Default is set above what real builds produce.
@@ -25,6 +26,7 @@ var Default = Limits{
 	TempSpace:      64 << 30,
 	DiffInputLines: 1 << 22,
 	ParseBytes:     64 << 20,
+	DetailBytes:    4 << 20,
 }
 
 // Expansion is how many times its share of the input a member may grow, through all the layers
@@ -48,6 +50,7 @@ const (
 	TempSpace      Flag = "--max-temp-space"
 	DiffInputLines Flag = "--max-diff-input-lines"
 	ParseBytes     Flag = "--max-parse-bytes"
+	DetailBytes    Flag = "--max-detail-bytes"
 )
 
 // Exceeded is the error for work that a limit refused. What it left unread is reported as

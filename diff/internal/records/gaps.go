@@ -71,12 +71,18 @@ func (p *pairing) align(left, right run) {
 		}
 		return
 	}
+	var known [2][][]uint64
+	for side, records := range [2]run{left, right} {
+		for i := records.start; i < records.end && n*m > 0; i++ {
+			known[side] = append(known[side], p.knownTargets(side, i))
+		}
+	}
 	best := make([]float32, (n+1)*(m+1)) // for the records from i and j on
 	at := func(i, j int) *float32 { return &best[i*(m+1)+j] }
 	for i := n - 1; i >= 0; i-- {
 		for j := m - 1; j >= 0; j-- {
 			*at(i, j) = max(*at(i+1, j), *at(i, j+1))
-			if score := p.likeness(left.start+id(i), right.start+id(j)); score >= likeEnough {
+			if score := p.likeness(left.start+id(i), right.start+id(j), known[0][i], known[1][j]); score >= likeEnough {
 				*at(i, j) = max(*at(i, j), score+*at(i+1, j+1))
 			}
 		}
@@ -99,10 +105,12 @@ func (p *pairing) mayGuess(l, r id) bool {
 	return p.mayPair(l, r) && (p.sides[0].recs[l].key == 0 || p.sides[1].recs[r].key == 0)
 }
 
-func (p *pairing) alike(l, r id) bool { return p.likeness(l, r) >= likeEnough }
+func (p *pairing) alike(l, r id) bool {
+	return p.mayGuess(l, r) && p.likeness(l, r, p.knownTargets(0, l), p.knownTargets(1, r)) >= likeEnough
+}
 
-// likeness scores two records from 0 to 1, by their sizes and the targets that they share.
-func (p *pairing) likeness(l, r id) float32 {
+// likeness scores two records from 0 to 1, by their sizes and how many of their knownTargets they share.
+func (p *pairing) likeness(l, r id, left, right []uint64) float32 {
 	if !p.mayGuess(l, r) {
 		return 0
 	}
@@ -111,7 +119,6 @@ func (p *pairing) likeness(l, r id) float32 {
 	if a.digest == b.digest {
 		score = (score + 3) / 4
 	}
-	left, right := p.knownTargets(0, l), p.knownTargets(1, r)
 	if len(left)+len(right) == 0 {
 		return score
 	}
@@ -129,8 +136,8 @@ func (p *pairing) knownTargets(side int, i id) []uint64 {
 	const enough = 128
 	refs := p.sides[side].refsOf(i)
 	var known []uint64
-	for _, r := range refs[:min(len(refs), enough)] {
-		if identity := p.identity(side, r.target); identity != 0 {
+	for _, target := range refs[:min(len(refs), enough)] {
+		if identity := p.identity(side, target); identity != 0 {
 			known = append(known, identity)
 		}
 	}

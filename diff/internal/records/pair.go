@@ -130,8 +130,9 @@ func (p *pairing) identity(side int, target id) uint64 {
 // signature hashes a record's content with what is known of its targets.
 func (p *pairing) signature(side int, i id) uint64 {
 	h := p.sides[side].recs[i].digest
-	for _, r := range p.sides[side].refsOf(i) {
-		h = mix(mix(h, p.identity(side, r.target)), uint64(r.offset))
+	extras := p.sides[side].extrasOf(i)
+	for _, target := range p.sides[side].refsOf(i) {
+		h = mix(mix(h, p.identity(side, target)), uint64(extras.next().offset))
 	}
 	return h
 }

@@ -1,5 +1,5 @@
 // Package records pairs the records of two blobs and tells those that changed from those that only
-// moved. It keeps hashes alone: 32 bytes a record and 12 a reference.
+// moved. It keeps hashes alone: 32 bytes a record and 4 for most references.
 package records
 
 import (
@@ -151,21 +151,27 @@ func (p *pairing) changed(side int, i id) bool {
 // equal reports whether paired records have the same content and refer to the same things.
 func (p *pairing) equal(l, r id) bool {
 	left, right := p.sides[0], p.sides[1]
-	return left.recs[l].digest == right.recs[r].digest && slices.EqualFunc(left.refsOf(l), right.refsOf(r), p.sameTarget)
+	lrefs, rrefs := left.refsOf(l), right.refsOf(r)
+	if left.recs[l].digest != right.recs[r].digest || len(lrefs) != len(rrefs) {
+		return false
+	}
+	lextras, rextras := left.extrasOf(l), right.extrasOf(r)
+	for k := range lrefs {
+		a, b := lextras.next(), rextras.next()
+		sameLiteral := a.literal != 0 && a.literal == b.literal
+		if !sameLiteral && (a.offset != b.offset || !p.sameTarget(lrefs[k], rrefs[k])) {
+			return false
+		}
+	}
+	return true
 }
 
-func (p *pairing) sameTarget(a, b ref) bool {
-	left, right := p.sides[0], p.sides[1]
-	switch {
-	case a.literal != 0 && a.literal == b.literal:
-		return true
-	case a.offset != b.offset:
-		return false
-	case a.target == none || b.target == none:
-		return a.target == b.target
+func (p *pairing) sameTarget(a, b id) bool {
+	if a == none || b == none {
+		return a == b
 	}
-	return left.recs[a.target].mate == b.target ||
-		left.recs[a.target].digest == right.recs[b.target].digest && left.isValue(a.target) && right.isValue(b.target)
+	left, right := p.sides[0], p.sides[1]
+	return left.recs[a].mate == b || left.isValue(a) && right.isValue(b) && left.recs[a].digest == right.recs[b].digest
 }
 
 // Label returns the title of record i on a side.

@@ -98,8 +98,8 @@ func (p *pairing) alignedRefs(ballots []ballot, l id) []ballot {
 		return ballots
 	}
 	for k, a := range lrefs {
-		if b := rrefs[k]; left.free(a.target) && right.free(b.target) {
-			ballots = append(ballots, propose(a.target, b.target))
+		if b := rrefs[k]; left.free(a) && right.free(b) {
+			ballots = append(ballots, propose(a, b))
 		}
 	}
 	return ballots
@@ -114,16 +114,16 @@ func (p *pairing) refsInContext(ballots []ballot, l id) []ballot {
 	seen := map[uint64]id{}
 	for side, i := range [2]id{l, r} {
 		var context uint64
-		for _, ref := range p.sides[side].refsOf(i) {
-			if !p.sides[side].free(ref.target) {
-				context = p.identity(side, ref.target)
+		for _, target := range p.sides[side].refsOf(i) {
+			if !p.sides[side].free(target) {
+				context = p.identity(side, target)
 				continue
 			}
 			context = mix(context, 1)
 			if side == 0 {
-				seen[context] = ref.target
-			} else if target, ok := seen[context]; ok {
-				ballots = append(ballots, propose(target, ref.target))
+				seen[context] = target
+			} else if earlier, ok := seen[context]; ok {
+				ballots = append(ballots, propose(earlier, target))
 			}
 		}
 	}
