@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // unsafeRune reports whether r would act on a terminal or on the text around it, break a line, or
@@ -25,6 +27,8 @@ func appendEscape(dst, text []byte) []byte {
 		return append(dst, `\r`...)
 	case size == 1:
 		return fmt.Appendf(dst, `\x%02x`, text[0])
+	case r > 0xffff:
+		return fmt.Appendf(dst, `\U%08x`, r)
 	default:
 		return fmt.Appendf(dst, `\u%04x`, r)
 	}
@@ -54,4 +58,38 @@ func appendVisible(dst, text []byte) []byte {
 // visible returns text as one harmless line.
 func visible(text string) string {
 	return string(appendVisible(make([]byte, 0, len(text)), []byte(text)))
+}
+
+// blankRunes are drawn as nothing, or as a space.
+var blankRunes = []*unicode.RangeTable{unicode.Cf, unicode.Zs, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point}
+
+const brailleBlank = '\u2800'
+
+// isUnseen reports whether a reader would miss the character at text[i]: it is blank, or it makes the
+// text look like another one, as "e" with U+0301 looks like "é". Of such twins, the one in NFC is plain.
+func isUnseen(text []byte, i int) bool {
+	r, size := utf8.DecodeRune(text[i:])
+	if size == 1 {
+		return false
+	}
+	if r == brailleBlank || unicode.In(r, blankRunes...) || !norm.NFC.IsNormal(text[i:i+size]) {
+		return true
+	}
+	_, before := utf8.DecodeLastRune(text[:i])
+	return !norm.NFC.IsNormal(text[i-before:i+size]) && norm.NFC.IsNormal(text[i-before:i])
+}
+
+// spelled is visible for names and values, in which the characters that cannot be seen are spelled
+// out as well.
+func spelled(text string) string {
+	in := []byte(visible(text))
+	out := make([]byte, 0, len(in))
+	for i, r := range string(in) {
+		if isUnseen(in, i) {
+			out = appendEscape(out, in[i:])
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return string(out)
 }

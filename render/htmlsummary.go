@@ -11,7 +11,7 @@ import (
 // summary writes the first screen: the verdict, the inputs and the findings.
 func (h *htmlReport) summary() {
 	r := h.report
-	verdict, extent := verdictWords(r)
+	verdict, extent := escaped(verdictPhrase(r)), escaped(extent(r))
 	h.out.print(`<header class="`, escaped(string(r.Verdict)), `"><div class="lead"><div><p class="subject">`,
 		when(h.name != "", `<a href="../index.html">All packages</a> › <b>`+escaped(h.name)+"</b> › "), escaped(subject(r)),
 		"</p>\n<h1>", capitalize(verdict), "</h1>\n", when(extent != "", `<p class="extent">`+extent+"</p>\n"), "</div>\n<dl class=\"inputs\">")

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,11 +13,40 @@ import (
 )
 
 // JSON writes the report on one line: diffoscope's form with further keys, which report.Read loads
-// and docs/report.schema.json describes. Of the limits, only MaxDiffBlockLinesSaved applies.
+// and docs/report.schema.json describes. Of the limits, MaxDiffBlockLinesSaved and MaxJSONReportSize
+// apply. They cut the text of diffs and nothing else, so an allow file judges a cut report alike.
 func JSON(w io.Writer, r *report.Report, o Options) error {
-	j := jsonWriter{out: newOutput(w), maxRun: o.MaxDiffBlockLinesSaved}
+	write := layout(func(out *output, b *budget) {
+		j := jsonWriter{out: out, budget: b, maxRun: o.MaxDiffBlockLinesSaved}
+		j.report(r)
+	})
+	// No byte of a diff takes more than six in JSON, so most reports need no trial.
+	if o.MaxJSONReportSize == 0 || diffBytes(r) <= o.MaxJSONReportSize/8 {
+		return write.to(w, &budget{share: noLimit})
+	}
+	b, err := write.shareOut(io.Discard, o.MaxJSONReportSize, 0)
+	if err != nil {
+		return err
+	}
+	return write.to(w, cmp.Or(b, &budget{cut: true}))
+}
+
+func diffBytes(r *report.Report) (size int64) {
+	for _, n := range r.Root.Walk() {
+		if n.Diff != nil {
+			size += n.Diff.Text.Size()
+		}
+	}
+	return size
+}
+
+func (j *jsonWriter) report(r *report.Report) {
 	j.out.print(`{"diffoscope-json-version": 1, "bindiff-json-version": 1, `)
-	j.node(r.Root)
+	root := *r.Root
+	if j.budget.cut {
+		root.Comments = appendNew(slices.Clip(root.Comments), jsonSizeCap.withFlag("Max "+jsonSizeCap.name+" reached; the ends of long diffs were not saved."))
+	}
+	j.node(&root)
 	j.field("verdict", r.Verdict)
 	j.field("inputs", r.Inputs)
 	findings := append([]report.Finding{}, r.Findings...)
@@ -31,12 +61,12 @@ func JSON(w io.Writer, r *report.Report, o Options) error {
 	j.fieldIf(r.HiddenCount > 0, "hidden", r.HiddenCount)
 	j.fieldIf(r.TimedOut, "timed_out", true)
 	j.fieldIf(len(r.Stale) > 0, "stale", r.Stale)
+	j.fieldIf(len(r.Refusals) > 0, "refusals", r.Refusals)
 	j.fieldIf(r.Versions != nil, "versions", r.Versions)
 	j.fieldIf(len(r.Notable) > 0, "notable", notableWithoutNull(r.Notable))
 	j.fieldIf(r.Likely > 0, "likely_follows", r.Likely)
 	j.fieldIf(len(r.NotVaried) > 0, "not_varied", r.NotVaried)
 	j.out.print("}\n")
-	return j.out.finish()
 }
 
 func placesWithoutNull(places []report.Place) []report.Place {
@@ -57,6 +87,7 @@ func notableWithoutNull(changes []report.Notable) []report.Notable {
 
 type jsonWriter struct {
 	out     *output
+	budget  *budget
 	maxRun  int
 	reader  lineReader
 	scratch []byte
@@ -70,7 +101,7 @@ func (j *jsonWriter) node(n *report.Node) {
 	j.fieldIf(len(n.Comments) > 0, "comments", n.Comments)
 	j.fieldIf(n.Diff != nil && n.Diff.Hex, "has_internal_linenos", true)
 	j.out.print(`, "unified_diff": `)
-	j.diff(n.Diff)
+	dropped := j.diff(n.Diff)
 	if len(n.Details) > 0 {
 		separator := `, "details": [{`
 		for _, child := range n.Details {
@@ -82,32 +113,40 @@ func (j *jsonWriter) node(n *report.Node) {
 	}
 	if n.Diff != nil {
 		j.out.printf(`, "added": %d, "removed": %d`, n.Diff.Added, n.Diff.Removed)
-		j.fieldIf(n.Diff.Dropped > 0, "dropped", n.Diff.Dropped)
+		j.fieldIf(dropped > 0, "dropped", dropped)
 	}
 	j.fieldIf(n.File, "file", true)
 	j.fieldIf(len(n.Causes) > 0, "causes", n.Causes)
 	j.fieldIf(len(n.Proven) > 0, "proven", n.Proven)
 	j.fieldIf(len(n.Likely) > 0, "likely", n.Likely)
+	j.fieldIf(len(n.Privileged) > 0, "privileged", n.Privileged)
 	j.fieldIf(n.Consequence, "consequence", true)
 	j.fieldIf(len(n.Regions) > 0, "regions", n.Regions)
 	j.fieldIf(len(n.Pictures) > 0, "pictures", n.Pictures)
 	j.fieldIf(len(n.Members) > 0, "members", n.Members)
 }
 
-func (j *jsonWriter) diff(d *report.Diff) {
+// diff writes as much of d as its share allows, and returns how many bytes of it are not saved. The
+// first line is always kept, since an empty text stands for no diff.
+func (j *jsonWriter) diff(d *report.Diff) (dropped int64) {
 	if d == nil {
 		j.out.print("null")
-		return
+		return 0
 	}
 	j.out.print(`"`)
+	start, saved := j.out.size, int64(0)
 	for line := range j.reader.lines(d, 0, j.maxRun) {
 		j.scratch = append(appendJSONText(j.scratch[:0], line.text), `\n`...)
-		if j.out.write(j.scratch); j.out.err != nil {
+		if saved > 0 && !j.budget.allows(j.out.size-start+int64(len(j.scratch))) || j.out.err != nil {
 			break
 		}
+		j.out.write(j.scratch)
+		saved = line.end
 	}
+	j.budget.charge(j.out.size - start)
 	j.out.fail(j.reader.err)
 	j.out.print(`"`)
+	return d.Dropped + d.Text.Size() - saved
 }
 
 func (j *jsonWriter) fieldIf(present bool, key string, value any) {

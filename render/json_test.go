@@ -48,7 +48,7 @@ func TestJSONMatchesItsSchema(t *testing.T) {
 		everyCause.Findings = append(everyCause.Findings, report.Finding{Cause: cause})
 	}
 	everyCause.Findings[0].Places = []report.Place{{}}
-	for _, r := range []*report.Report{saved(t, "version-1.json"), saved(t, "rocm.json"), reportOf(), everyCause} {
+	for _, r := range []*report.Report{saved(t, "version-1.json"), saved(t, "rocm.json"), reportOf(), explained(), everyCause} {
 		if err := validate(rendered(t, render.JSON, r, render.Options{})); err != nil {
 			t.Error(err)
 		}

@@ -18,15 +18,19 @@ func JUnit(w io.Writer, r *report.Report, _ Options) error {
 	}
 	for _, f := range r.Findings {
 		name := string(f.Cause) + ": " + f.Title
+		var evidence []string // not in the name, by which CI follows a case from run to run
+		if f.Evidence != "" {
+			evidence = []string{"Evidence: " + string(f.Evidence)}
+		}
 		if f.Allowed {
 			skipped++
 			add(name, `<skipped message="allowed"/>`)
 		} else {
 			failures++
-			add(name, junitFailure(string(f.Cause), f.Title, findingLines(f, "", 0)))
+			add(name, junitFailure(string(f.Cause), f.Title, append(findingLines(r, f, "", 0), evidence...)))
 		}
 	}
-	switch verdict, _ := verdictWords(r); {
+	switch verdict := verdictPhrase(r); {
 	case r.Verdict != report.Different:
 		add(verdict, "")
 	case failures == 0:
@@ -37,7 +41,7 @@ func JUnit(w io.Writer, r *report.Report, _ Options) error {
 	out.print(`<?xml version="1.0" encoding="UTF-8"?>`, "\n<testsuites>\n")
 	out.printf(`  <testsuite name="%s" tests="%d" failures="%d" errors="0" skipped="%d">`+"\n", suite, len(cases), failures, skipped)
 	out.print(cases...)
-	out.print("    <system-out>", xmlLines(summaryLines(r, Options{})), "</system-out>\n  </testsuite>\n</testsuites>\n")
+	out.print("    <system-out>", xmlLines(summaryLines(r, Options{}, true)), "</system-out>\n  </testsuite>\n</testsuites>\n")
 	return out.finish()
 }
 

@@ -110,6 +110,7 @@ var (
 	pageLinesCap  = displayCap{"diff block lines", "--max-page-diff-block-lines"}
 	reportSizeCap = displayCap{"report size", "--max-report-size"}
 	pageSizeCap   = displayCap{"page size", "--max-page-size"}
+	jsonSizeCap   = displayCap{"JSON report size", "--max-json-report-size"}
 	textSizeCap   = displayCap{"text output size", "--max-text-report-size"}
 )
 

@@ -48,10 +48,17 @@ func displayPath(r *report.Report, path []string) string {
 }
 
 func markdownSummary(r *report.Report) string {
-	verdict, extent := verdictWords(r)
+	verdict, extent := markdownProse(verdictPhrase(r)), markdownProse(extent(r))
 	blocks := []string{"## " + codeSpan(clip(subject(r), 0, 2*summaryValue)) + ": " + verdict + "\n" + when(extent != "", "\n"+extent+"\n")}
+	if len(r.Notable) > 0 {
+		block := "### " + notableTitle + "\n\n"
+		for _, line := range notableLines(r, false) {
+			block += "- " + codeSpan(clip(line, 0, 4*summaryValue)) + "\n"
+		}
+		blocks = append(blocks, block)
+	}
 	for i, f := range r.Findings {
-		blocks = append(blocks, markdownFinding(i+1, f))
+		blocks = append(blocks, markdownFinding(r, i+1, f))
 	}
 	if len(r.Environment) > 0 {
 		block := environmentTitle + ":\n\n"
@@ -74,9 +81,10 @@ func markdownSummary(r *report.Report) string {
 	return summary.String()
 }
 
-func markdownFinding(number int, f report.Finding) string {
-	text := fmt.Sprintf("### %d. %s (%s)\n", number, markdownProse(f.Title), codeSpan(findingTag(f))) + when(len(f.Places) > 0, "\n")
-	groups, shown := placeGroups(f)
+func markdownFinding(r *report.Report, number int, f report.Finding) string {
+	text := fmt.Sprintf("### %d. %s (%s%s)\n", number, markdownProse(f.Title), codeSpan(findingTag(f)), when(f.Evidence != "", ", "+markdownProse(string(f.Evidence))))
+	text += when(len(f.Places) > 0, "\n")
+	groups, shown := placeGroups(r, f)
 	for _, group := range groups {
 		text += when(group.path != "", "- "+codeSpan(group.path)+"\n")
 		for _, line := range group.lines {
@@ -86,8 +94,10 @@ func markdownFinding(number int, f report.Finding) string {
 	if more := morePlaces(f, shown); more != "" {
 		text += "- " + more + "\n"
 	}
-	return text + when(f.Generator != "", "\n**Written by:** "+markdownProse(f.Generator)+"\n") +
-		when(f.Fix != "", "\n**Fix:** "+markdownProse(f.Fix)+"\n")
+	for _, d := range details(r, f, summarySources) {
+		text += "\n**" + d.label + ":**" + when(d.code != "", " "+codeSpan(d.code)) + when(d.prose != "", " "+markdownProse(d.prose)) + "\n"
+	}
+	return text
 }
 
 func markdownNode(diffs *plainDiffs, name string, n *report.Node) {
@@ -135,7 +145,7 @@ func markdownFiles(out *output, root *report.Node, room int64) {
 
 // codeSpan returns text as code, in which nothing is markup, a link or a mention.
 func codeSpan(text string) string {
-	text = visible(text)
+	text = spelled(text)
 	ticks := strings.Repeat("`", longestRun([]byte(text), '`')+1)
 	pad := when(len(ticks) > 1 || text == "", " ")
 	return ticks + pad + text + pad + ticks
@@ -143,7 +153,7 @@ func codeSpan(text string) string {
 
 // markdownProse returns a sentence with each word that is not plainly a word set as code.
 func markdownProse(text string) string {
-	words := strings.Fields(visible(text))
+	words := strings.Fields(spelled(text))
 	for i, word := range words {
 		core := strings.TrimRight(word, ".,;:")
 		plain := !strings.ContainsAny(core, "\\`*_[]<>#@&|~!$:=+") && !strings.HasPrefix(core, "-") && !strings.Contains(core, "www.")

@@ -105,7 +105,7 @@ func cssSource(css string) string {
 }
 
 // escaped returns text as the content of an element or a quoted attribute.
-func escaped(text string) string { return html.EscapeString(visible(text)) }
+func escaped(text string) string { return html.EscapeString(spelled(text)) }
 
 // A markupEscaper writes lines that are already visible as the content of an element.
 type markupEscaper struct{ out *output }

@@ -16,8 +16,11 @@ type placeGroup struct {
 
 // placeGroups words a finding's first places, and returns how many they are. Neighbours that differ
 // in the same way share a line, and what the title says is not repeated.
-func placeGroups(f report.Finding) (groups []placeGroup, shown int) {
+func placeGroups(r *report.Report, f report.Finding) (groups []placeGroup, shown int) {
 	places := f.Places[:min(len(f.Places), summaryPlaces)]
+	if r.Versions != nil {
+		places = places[:min(len(places), releasePlaces)]
+	}
 	for i := 0; i < len(places); i++ {
 		place := places[i]
 		if i == 0 || !slices.Equal(itemPath(place), itemPath(places[i-1])) {

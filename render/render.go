@@ -15,12 +15,13 @@ type Options struct {
 	Width int  // columns within which the summary's advice is wrapped; zero wraps nothing
 
 	MaxDiffBlockLines     int // lines shown of one diff; JSON ignores it
-	MaxPageDiffBlockLines int // lines of one diff on the first or only HTML page
+	MaxPageDiffBlockLines int // changed rows of one diff on the first or only HTML page
 
 	// A size limit is shared between the diffs. Every differing file is listed, so a report is over
 	// the limit if that list alone is.
 	MaxReportSize     int64 // bytes of HTML, over all its files
 	MaxTextReportSize int64 // bytes of text
+	MaxJSONReportSize int64 // bytes of JSON, of which only the text of diffs gives way
 	MaxPageSize       int64 // bytes of the first or only HTML page
 
 	MaxDiffBlockLinesSaved int // lines kept of each run of added or removed lines, in every format
@@ -34,6 +35,7 @@ func DefaultOptions() Options {
 		MaxDiffBlockLines:     1024,
 		MaxPageDiffBlockLines: 128,
 		MaxReportSize:         40 << 20,
+		MaxTextReportSize:     40 << 20,
 		MaxPageSize:           40 << 20,
 	}
 }

@@ -23,7 +23,7 @@ func RestructuredText(w io.Writer, r *report.Report, o Options) error {
 			rule := strings.Repeat(string(rstAdornments[min(len(path), len(rstAdornments)-1)]), max(len(title), 4))
 			out.print(rule, "\n", title, "\n", rule, "\n\n")
 			if len(path) == 0 {
-				out.print("::\n\n    ", strings.Join(summaryLines(r, o), "\n    "), "\n\n")
+				out.print("::\n\n    ", strings.Join(summaryLines(r, o, true), "\n    "), "\n\n")
 			}
 			for _, line := range commentLines(n, false) {
 				out.print(rstText(line), "\n\n")
@@ -40,7 +40,7 @@ func RestructuredText(w io.Writer, r *report.Report, o Options) error {
 // rstText escapes inline markup. Text that could open a list, a directive or another block starts
 // with an escaped space, which stands for nothing.
 func rstText(text string) string {
-	text = rstEscaper.Replace(visible(text))
+	text = rstEscaper.Replace(spelled(text))
 	first, _, _ := strings.Cut(text, " ")
 	if first == "" || !isAlphanumeric(first[0]) || strings.ContainsAny(first[len(first)-1:], ".)") {
 		return `\ ` + text + when(strings.TrimSpace(text) == "", "(empty)")

@@ -3,7 +3,6 @@ package render
 import (
 	"fmt"
 	"io"
-	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -11,89 +10,47 @@ import (
 	"bindiff/diff/report"
 )
 
-// How much a summary in plain text or Markdown shows. HTML and JSON have everything.
+// How much a summary in plain text or Markdown shows.
 const (
 	summaryPlaces  = 4   // of one finding
+	releasePlaces  = 2   // the same between two releases, where the notable changes need the room
 	summaryChanges = 5   // to the environment
 	summaryValue   = 100 // characters
 )
 
-// Summary writes the verdict and the findings, without the tree.
+// Summary writes the verdict, the notable changes and the findings, without the tree.
 func Summary(w io.Writer, r *report.Report, o Options) error {
-	_, err := io.WriteString(w, strings.Join(summaryLines(r, o), "\n")+"\n")
+	_, err := io.WriteString(w, strings.Join(summaryLines(r, o, false), "\n")+"\n")
 	return err
 }
 
-// summaryLines returns the summary, escaped.
-func summaryLines(r *report.Report, o Options) []string {
+// summaryLines returns the summary, escaped. Above a tree it has room for every notable change.
+func summaryLines(r *report.Report, o Options, aboveTree bool) []string {
 	strong := func(line string) string {
 		if o.Color {
-			return ansiBold + visible(line) + ansiReset
+			return ansiBold + spelled(line) + ansiReset
 		}
-		return visible(line)
+		return spelled(line)
 	}
 	lines := []string{strong(headline(r))}
-	add := func(more []string) {
+	add := func(margin string, more []string) {
 		for _, line := range more {
-			lines = append(lines, visible(line))
+			lines = append(lines, margin+spelled(line))
 		}
+	}
+	if len(r.Notable) > 0 {
+		lines = append(lines, "", strong(notableTitle+":"))
+		add("   ", notableLines(r, aboveTree))
 	}
 	for i, f := range r.Findings {
 		number := fmt.Sprintf("%d. ", i+1)
-		lines = append(lines, "", strong(number+f.Title)+visible(" ["+findingTag(f)+"]"))
-		add(findingLines(f, strings.Repeat(" ", len(number)), o.Width))
+		lines = append(lines, "", strong(number+f.Title)+spelled(" ["+findingTag(f)+"]"+evidenceMark(f)))
+		add("", findingLines(r, f, strings.Repeat(" ", len(number)), o.Width))
 	}
 	if closing := append(environmentLines(r.Environment), remarks(r)...); len(closing) > 0 {
-		add(append([]string{""}, closing...))
+		add("", append([]string{""}, closing...))
 	}
 	return lines
-}
-
-// subject names what was compared.
-func subject(r *report.Report) string {
-	left, right := r.Root.Source1, r.Root.Source2
-	if name := path.Base(left); name == path.Base(right) && name != "." && name != "/" {
-		return name
-	}
-	return left + " and " + right
-}
-
-func headline(r *report.Report) string {
-	verdict, extent := verdictWords(r)
-	return strings.TrimSpace(subject(r) + ": " + verdict + ". " + extent)
-}
-
-// verdictWords returns the verdict as a phrase, and a sentence, which may be empty, on how much differs.
-func verdictWords(r *report.Report) (verdict, extent string) {
-	samePackages := r.Packages.Total > 0 && r.Packages.Differing == 0 && !r.TimedOut && r.HiddenCount == 0
-	switch {
-	case r.Verdict == report.Identical:
-		return "identical", ""
-	case r.Verdict == report.Hidden:
-		return "differs only in excluded or masked ways", ""
-	case r.Verdict == report.Allowed:
-		verdict = "differs only in allowed ways"
-	case samePackages:
-		verdict = "every package is identical, but the files around them differ"
-	default:
-		verdict = "not reproducible"
-	}
-	var parts []string
-	if n := len(causesOf(r)); n > 0 {
-		parts = append(parts, count(n, "cause"))
-	}
-	switch {
-	case r.Packages.Differing > 0:
-		parts = append(parts, fmt.Sprintf("in %d of %s", r.Packages.Differing, count(r.Packages.Total, "package")))
-	case samePackages:
-		parts = append(parts, "outside the "+count(r.Packages.Total, "package"))
-	case r.Files.Differing > 0:
-		parts = append(parts, fmt.Sprintf("in %d of %s", r.Files.Differing, count(r.Files.Total, "file")))
-	}
-	if len(parts) == 0 {
-		return verdict, ""
-	}
-	return verdict, capitalize(strings.Join(parts, ", ")) + "."
 }
 
 // causesOf returns the causes of r's findings, each once, in their order.
@@ -105,37 +62,6 @@ func causesOf(r *report.Report) []report.Cause {
 		}
 	}
 	return causes
-}
-
-func findingTag(f report.Finding) string {
-	if f.Allowed {
-		return string(f.Cause) + ", allowed"
-	}
-	return string(f.Cause)
-}
-
-// findingLines returns what follows a finding's title.
-func findingLines(f report.Finding, margin string, width int) []string {
-	var lines []string
-	groups, shown := placeGroups(f)
-	for _, group := range groups {
-		if group.path != "" {
-			lines = append(lines, margin+group.path)
-		}
-		for _, line := range group.lines {
-			lines = append(lines, margin+"  "+line)
-		}
-	}
-	if more := morePlaces(f, shown); more != "" {
-		lines = append(lines, margin+more)
-	}
-	if f.Generator != "" {
-		lines = append(lines, margin+"Written by: "+f.Generator)
-	}
-	if f.Fix != "" {
-		lines = append(lines, wrap(margin+"Fix:", f.Fix, width)...)
-	}
-	return lines
 }
 
 // wrap breaks text into lines of at most width columns, which hang beside label.
@@ -175,8 +101,17 @@ func remarks(r *report.Report) []string {
 	} else if r.Follows > 1 {
 		lines = append(lines, fmt.Sprintf("%d other differences, such as checksums, sizes and build IDs, follow from the above.", r.Follows))
 	}
+	if r.Likely > 0 {
+		lines = append(lines, count(r.Likely, "other difference")+" likely follow"+when(r.Likely == 1, "s")+" from the above, which cannot be checked.")
+	}
+	for _, setting := range r.NotVaried {
+		lines = append(lines, "Not varied: "+setting)
+	}
 	if r.HiddenCount > 0 {
-		lines = append(lines, "Not shown: "+count(r.HiddenCount, "excluded or masked difference")+".")
+		lines = append(lines, "Not shown: "+count(r.HiddenCount, "difference")+", excluded, masked or about absent files.")
+	}
+	for _, refusal := range r.Refusals {
+		lines = append(lines, "Not allowed: "+refusal)
 	}
 	for _, entry := range r.Stale {
 		lines = append(lines, "Stale entry in the allow file, which matched nothing: "+entry)

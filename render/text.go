@@ -49,7 +49,7 @@ func textLayouts(r *report.Report, o Options, sizeCap displayCap) []layout {
 			}
 		}
 	}
-	summary := summaryLines(r, o)
+	summary := summaryLines(r, o, true)
 	return []layout{with(summary), with([]string{summary[0], "Max " + sizeCap.name + " reached. Not shown: the findings."})}
 }
 
@@ -85,7 +85,7 @@ func (t *textTree) body(n *report.Node, depth int, marked bool) {
 
 // headingName escapes a name so that it cannot pass for the second line of a two-line heading.
 func headingName(name string) string {
-	return strings.ReplaceAll(visible(name), "+++ ", `++\x2b `)
+	return strings.ReplaceAll(spelled(name), "+++ ", `++\x2b `)
 }
 
 // commentLines returns n's comments, a line each, and the mark of a consequence unless a node above
@@ -97,6 +97,9 @@ func commentLines(n *report.Node, marked bool) []string {
 	}
 	if n.Consequence && !marked {
 		lines = append(lines, consequenceComment)
+	}
+	for _, cause := range n.Likely {
+		lines = append(lines, "Likely follows from a finding: "+string(cause)+".")
 	}
 	return lines
 }

@@ -33,7 +33,7 @@ func TestText(t *testing.T) {
 │┄ The build environments differ:
 │┄    Environment TZ: (none) -> UTC
 │┄ 2 other differences, such as checksums, sizes and build IDs, follow from the above.
-│┄ Not shown: 1 excluded or masked difference.
+│┄ Not shown: 1 difference, excluded, masked or about absent files.
 │┄ Stale entry in the allow file, which matched nothing: locale *
 │┄ Timeout exceeded; details may be incomplete.
 ├── Files
@@ -77,11 +77,11 @@ func TestVerdicts(t *testing.T) {
 	findings := []report.Finding{{Cause: report.BuildRecord}, {Cause: report.BuildRecord}}
 	for want, r := range map[string]report.Report{
 		"identical.": {Verdict: report.Identical},
-		"differs only in excluded or masked ways.":    {Verdict: report.Hidden},
-		"differs only in allowed ways. 1 cause.":      {Verdict: report.Allowed, Findings: findings},
-		"not reproducible. 1 cause, in 2 of 9 files.": {Verdict: report.Different, Findings: findings, Files: report.Tally{Differing: 2, Total: 9}},
-		"not reproducible.":                           {Verdict: report.Different, TimedOut: true, Packages: report.Tally{Total: 3}},
-		"every package is identical, but the files around them differ. 1 cause, outside the 3 packages.": {
+		"differs only in excluded or masked ways.":                     {Verdict: report.Hidden},
+		"differs only in allowed ways. 2 causes.":                      {Verdict: report.Allowed, Findings: findings},
+		"not reproducible. 2 causes. Contents differ in 2 of 9 files.": {Verdict: report.Different, Findings: findings, Files: report.Tally{Differing: 2, Total: 9}},
+		"not reproducible.":                                            {Verdict: report.Different, TimedOut: true, Packages: report.Tally{Total: 3}},
+		"every package is identical, but the files around them differ. 2 causes, outside the 3 packages.": {
 			Verdict: report.Different, Findings: findings, Packages: report.Tally{Total: 3},
 		},
 	} {

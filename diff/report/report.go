@@ -5,6 +5,7 @@ package report
 import (
 	"io"
 	"iter"
+	"strings"
 )
 
 // A Verdict is the answer to whether two inputs are the same.
@@ -74,6 +75,15 @@ type Change struct {
 	Name  string `json:"name"`
 	Left  string `json:"left"`
 	Right string `json:"right"`
+}
+
+// Dependency returns the build dependency whose versions c holds, or "" for any other change to the
+// environment. Every format names a dependency as a .buildinfo does.
+func (c Change) Dependency() string {
+	if name, found := strings.CutPrefix(c.Name, "Installed-Build-Depends "); found {
+		return name
+	}
+	return ""
 }
 
 // Versions is the release that each input says it is.
