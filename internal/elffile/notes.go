@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"iter"
 
+	"bindiff/internal/paged"
 	"bindiff/internal/part"
 )
 
@@ -75,18 +76,18 @@ func (t Notes) All() iter.Seq2[Note, error] {
 	}
 }
 
-func (t Notes) parse(data *pages, off int64) (Note, error) {
+func (t Notes) parse(data *paged.Blob, off int64) (Note, error) {
 	start, room := t.Extent.Off+off, t.Extent.Len-off
 	if room < noteHeaderSize {
 		return Note{}, Problem{start, "a note's header is cut short"}
 	}
-	c := cursor{t.f, data.bytes(off, noteHeaderSize)}
+	c := cursor{t.f, data.Range(off, noteHeaderSize)}
 	nameSize, descSize, typ := int64(c.u32()), int64(c.u32()), c.u32()
 	descOff := (noteHeaderSize + nameSize + t.align - 1) &^ (t.align - 1)
 	if nameSize > maxOwner || descOff+descSize > room {
 		return Note{}, Problem{start, "a note runs past the end of its section"}
 	}
-	name := data.bytes(off+noteHeaderSize, nameSize)
+	name := data.Range(off+noteHeaderSize, nameSize)
 	owner, _, _ := bytes.Cut(name, []byte{0})
 	return Note{
 		Owner: string(owner), Name: name, Type: typ,

@@ -3,6 +3,7 @@ package elffile
 import (
 	"debug/elf"
 
+	"bindiff/internal/paged"
 	"bindiff/internal/part"
 )
 
@@ -93,7 +94,7 @@ type versionList struct {
 	*Versions
 	f     *File
 	space part.Extent
-	pages *pages
+	pages *paged.Blob
 	names *Strings
 	count uint64
 	used  int64
@@ -120,7 +121,7 @@ func (l *versionList) walk(off int64, count uint64, size int64, visit func(off i
 			return
 		}
 		l.used = max(l.used, off+size)
-		c := cursor{l.f, l.pages.bytes(off, size)}
+		c := cursor{l.f, l.pages.Range(off, size)}
 		visit(off, &c)
 		next := c.u32()
 		if next == 0 {

@@ -260,7 +260,7 @@ func (c *cutter) isJumpTable(pc *piece, used use) bool {
 	}
 	if fixups := l.FixupsIn(pc.addr, pc.addr+uint64(pc.size)); len(fixups) > 0 {
 		first := &fixups[0]
-		if first.Import != 0 || !l.isCode(first.Target) {
+		if first.Import != 0 || !l.IsCode(first.Target) {
 			return false
 		}
 		pc.form = pick(first.Relative, distances, usual)
@@ -274,7 +274,7 @@ func (c *cutter) isJumpTable(pc *piece, used use) bool {
 			if !relative {
 				target = l.word(data[n:])
 			}
-			if !l.isCode(target) {
+			if !l.IsCode(target) {
 				break
 			}
 			inside = inside || target != used.from && l.functionAt(target) == used.from

@@ -72,18 +72,17 @@ type use struct {
 	kind       arch.Kind
 }
 
-// Layout scans the program's code and cuts it and the data into pieces. each runs tasks in parallel.
+// Layout scans the program's code and cuts it and the data into pieces. It sorts and keeps the
+// program's slices. each runs tasks in parallel.
 func (p Program) Layout(each func(n int, task func(i int))) *Layout {
 	l := &Layout{Program: p, owners: map[uint64]uint64{}}
 	l.scans.New = func() any {
 		return &scan{layout: l, code: arch.Scan{Order: l.Order, WordSize: l.WordSize, MayBeAddress: pick(l.Absolute, l.mayBeAddress, nil)}}
 	}
-	l.sortInputs()
+	l.Sections = l.carvedSections()
+	l.Sort()
 	s := l.borrow()
 	defer l.scans.Put(s)
-	if l.Go != nil {
-		l.addGoFixups()
-	}
 	if l.Sparse {
 		l.markReached(s)
 	}
@@ -118,56 +117,6 @@ func (l *Layout) borrow() *scan {
 	return s
 }
 
-func (s *Section) isCode() bool { return s.Kind == Code || s.Kind == Stubs }
-func (s *Section) end() uint64  { return s.Addr + s.Size }
-
-func (l *Layout) sortInputs() {
-	slices.SortStableFunc(l.Sections, func(a, b Section) int { return cmp.Compare(a.Addr, b.Addr) })
-	var end uint64
-	l.Sections = slices.DeleteFunc(l.Sections, func(s Section) bool {
-		if s.Addr < end || s.end() <= s.Addr {
-			return true
-		}
-		end = s.end()
-		return false
-	})
-	slices.SortStableFunc(l.Fixups, func(a, b Fixup) int { return cmp.Compare(a.Addr, b.Addr) })
-	slices.SortFunc(l.Symbols, l.compareSymbols)
-	kept := l.Symbols[:0]
-	for _, symbol := range l.Symbols {
-		if last := len(kept) - 1; last >= 0 && kept[last].Addr == symbol.Addr {
-			kept[last].Size = max(kept[last].Size, symbol.Size)
-		} else {
-			kept = append(kept, symbol)
-		}
-	}
-	l.Symbols = kept
-}
-
-// compareSymbols orders symbols by address, with the best name first: the lowest rank, then the
-// shortest, so that "open" stands for "__libc_open" too.
-func (l *Layout) compareSymbols(a, b Symbol) int {
-	switch {
-	case a.Addr != b.Addr:
-		return cmp.Compare(a.Addr, b.Addr)
-	case a.Name == 0 || b.Name == 0:
-		return cmp.Compare(b.Name, a.Name)
-	case a.Rank != b.Rank:
-		return cmp.Compare(a.Rank, b.Rank)
-	}
-	x, y := l.SymbolName(a.Name), l.SymbolName(b.Name)
-	return cmp.Or(len(x)-len(y), cmp.Compare(x, y))
-}
-
-// Section returns the section that holds an address, or nil.
-func (l *Layout) Section(addr uint64) *Section {
-	i := sort.Search(len(l.Sections), func(i int) bool { return l.Sections[i].end() > addr })
-	if i < len(l.Sections) && l.Sections[i].Addr <= addr {
-		return &l.Sections[i]
-	}
-	return nil
-}
-
 func (l *Layout) mayBeAddress(v uint64) bool {
 	n := len(l.Sections)
 	return v >= lowestAddress && n > 0 && v >= l.Sections[0].Addr && v < l.Sections[n-1].end()+uint64(l.WordSize) &&
@@ -190,11 +139,6 @@ func (l *Layout) endedAt(addr uint64) *Section {
 
 func (l *Layout) symbolsIn(s *Section) []Symbol {
 	return between(l.Symbols, s.Addr, s.end(), func(s *Symbol) uint64 { return s.Addr })
-}
-
-// FixupsIn returns the fixups at the addresses from start up to end.
-func (l *Layout) FixupsIn(start, end uint64) []Fixup {
-	return between(l.Fixups, start, end, func(f *Fixup) uint64 { return f.Addr })
 }
 
 // between returns those of the sorted items whose addresses are from start up to end.
@@ -238,7 +182,7 @@ func (s *scan) read(addr, n uint64) []byte {
 	s.buffer = slices.Grow(s.buffer[:0], size)[:size]
 	var err error
 	s.windowAddr = addr
-	if s.window, err = part.View(section.Data, int64(addr-section.Addr), int64(size), s.buffer); err != nil {
+	if s.window, err = part.View(s.layout.Blob, section.Stored.Off+int64(addr-section.Addr), int64(size), s.buffer); err != nil {
 		s.window = make([]byte, size)
 	}
 	return s.window[:n]
@@ -264,7 +208,7 @@ func (l *Layout) findUses(each func(int, func(int))) []use {
 		for i := range tasks[t] {
 			s.load(&tasks[t][i], false)
 			for _, site := range s.sites {
-				if !site.named() && !l.isCode(site.Target) {
+				if !site.named() && !l.IsCode(site.Target) {
 					found[t] = append(found[t], use{site.Target, s.addr, site.Kind})
 				}
 			}
@@ -272,11 +216,6 @@ func (l *Layout) findUses(each func(int, func(int))) []use {
 		found[t] = sortUses(found[t])
 	})
 	return sortUses(slices.Concat(found...))
-}
-
-func (l *Layout) isCode(addr uint64) bool {
-	section := l.Section(addr)
-	return section != nil && section.isCode()
 }
 
 // weight is how much a use says about what lies at its address.
@@ -299,7 +238,7 @@ func (s *scan) usesByData() []use {
 	l := s.layout
 	var uses []use
 	add := func(addr uint64) {
-		if !l.isCode(addr) {
+		if !l.IsCode(addr) {
 			uses = append(uses, use{addr: addr})
 		}
 	}
@@ -307,7 +246,7 @@ func (s *scan) usesByData() []use {
 		add(addr)
 	}
 	for i := range l.Fixups {
-		if f := &l.Fixups[i]; f.Import == 0 && !f.Number && !l.isCode(f.Addr) {
+		if f := &l.Fixups[i]; f.Import == 0 && !f.Number && !l.IsCode(f.Addr) {
 			add(f.Target)
 		}
 	}

@@ -22,7 +22,8 @@ func serially(n int, task func(int)) {
 func listingOf(m *arch.Machine, order binary.ByteOrder, code []byte) string {
 	layout := Program{
 		Arch: m, Order: order, WordSize: 8, Symbols: []Symbol{{Addr: 0x10000, Size: uint32(len(code))}},
-		Sections: []Section{{Kind: Code, Addr: 0x10000, Size: uint64(len(code)), Data: part.FromBytes(code)}},
+		Sections: []Section{{Kind: Code, Addr: 0x10000, Size: uint64(len(code)), Stored: part.Extent{Len: int64(len(code))}}},
+		Blob:     part.FromBytes(code),
 	}.Layout(serially)
 	var text strings.Builder
 	for _, table := range layout.Tables() {

@@ -30,10 +30,10 @@ func (l *Layout) markReached(s *scan) {
 		}
 	}
 	for addr := range reached {
-		if l.isCode(addr) {
+		if l.IsCode(addr) {
 			l.Symbols = append(l.Symbols, Symbol{Addr: addr})
 		}
 	}
 	l.pieces = nil
-	l.sortInputs()
+	l.Sort()
 }

@@ -44,11 +44,7 @@ type file struct {
 	debug  func() *elffile.File // the debug file with the same build ID, or nil
 }
 
-func open(blob part.Blob, env part.Env) (*part.Opened, error) {
-	parsed, err := elffile.Open(blob)
-	if err != nil {
-		return nil, err
-	}
+func newFile(parsed *elffile.File, env part.Env) *file {
 	f := &file{File: parsed, env: env, sections: parsed.Sections}
 	if len(f.sections) == 0 {
 		f.sections = impliedSections(parsed)
@@ -56,7 +52,16 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	f.taken = make([]bool, len(f.sections))
 	f.id, _ = f.BuildID()
 	f.bounds = sync.OnceValue(f.findBounds)
-	f.debug = sync.OnceValue(f.findDebugFile)
+	f.debug = sync.OnceValue(func() *elffile.File { return f.byID(f.id) })
+	return f
+}
+
+func open(blob part.Blob, env part.Env) (*part.Opened, error) {
+	parsed, err := elffile.Open(blob)
+	if err != nil {
+		return nil, err
+	}
+	f := newFile(parsed, env)
 	opened := &part.Opened{Code: part.Processor, ID: f.id, Generator: f.generator()}
 	for s := range f.free(func(*section) bool { return true }) {
 		opened.Regions = append(opened.Regions, part.Region{Name: s.Name, Extent: s.Extent})

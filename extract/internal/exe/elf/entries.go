@@ -88,30 +88,11 @@ func (p *loader) exportTable(layout *program.Layout) part.Table {
 // An overwritten is what a file stores where a relocation will put something else.
 type overwritten struct{ addr, value uint64 }
 
-// A window is the bytes of a section that were read last.
-type window struct {
-	addr uint64
-	data []byte
-}
-
 // noteOverwritten keeps what lies under a fixup, unless it is zero or the fixup's own value. In the
 // slot of a function, that is where the first call goes.
-func (p *loader) noteOverwritten(holder *program.Section, f *program.Fixup, addend int64) {
-	const ahead = 16 << 10
-	size, w := uint64(f.Size), &p.window
-	if off := f.Addr - w.addr; off >= uint64(len(w.data)) || off+size > uint64(len(w.data)) {
-		start := int64(f.Addr - holder.Addr)
-		w.addr = f.Addr
-		w.data, _ = part.Read(holder.Data, start, max(0, min(ahead, holder.Data.Size()-start))) // nil stores nothing
-	}
-	var value, mask uint64
-	switch stored := w.data[f.Addr-w.addr:]; {
-	case size == 8 && len(stored) >= 8:
-		value, mask = p.File.Order.Uint64(stored), 1<<64-1
-	case size == 4 && len(stored) >= 4:
-		value, mask = uint64(p.File.Order.Uint32(stored)), 1<<32-1
-	}
-	if value != 0 && value != uint64(addend)&mask {
+func (p *loader) noteOverwritten(f *program.Fixup, addend int64) {
+	mask := uint64(1)<<(8*f.Size) - 1
+	if value := p.Load(f.Addr, f.Size); value != 0 && value != uint64(addend)&mask {
 		p.overwritten = append(p.overwritten, overwritten{f.Addr, value})
 	}
 }

@@ -106,18 +106,3 @@ func (f *file) debugLinkPart(s *section) part.Part {
 		}),
 	}
 }
-
-func (f *file) findDebugFile() *elffile.File {
-	if f.id == "" {
-		return nil
-	}
-	blob, err := f.env.ByID(f.id)
-	if err != nil {
-		return nil
-	}
-	debug, err := elffile.Open(blob)
-	if err != nil {
-		return nil
-	}
-	return debug
-}

@@ -8,9 +8,16 @@ import (
 
 	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/arch"
+	"bindiff/extract/internal/program/goruntime"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
+)
+
+const (
+	goInfoName   = ".go.buildinfo"
+	goTableName  = ".gopclntab"
+	goModuleName = ".go.module" // the places and sizes of the runtime's tables
 )
 
 // maxInMemory is the size from which a section of data is compared as bytes, not by its objects.
@@ -30,20 +37,15 @@ func (f *file) isUnwind(s *section) bool {
 		strings.HasPrefix(s.Name, ".gcc_except_table") || f.Machine == elf.EM_ARM && s.Type == sectionARMIndex
 }
 
-// A loader holds what is being learnt about a file's code and data.
+// A loader fills the program from an ELF file.
 type loader struct {
 	*file
 	program.Program
-	kinds     []program.Kind // by section
-	addresses []uint64       // by section
-	unwind    []*section
-	relocs    []bool // by section: it holds relocations that no other part has taken
+	addresses []uint64 // by section
+	// staticNames and dynamicNames are the numbers that the program gives to offset 0 of their strings.
+	staticNames, dynamicNames uint32
 
 	overwritten []overwritten
-	window      window
-
-	tables  []*elffile.Symbols // whose strings the ids of names count through
-	goNames []string           // the ids after those
 }
 
 // programPart shows the code and data, with their relocations and unwind data.
@@ -80,8 +82,7 @@ func (f *file) programPart() []part.Part {
 		}
 	}
 	return recordsPart("code and data", shows, reads, func() ([]part.Table, error) {
-		p := &loader{file: f, kinds: kinds, unwind: unwind, relocs: relocs}
-		return p.records(), nil
+		return f.load(kinds).records(relocs, unwind), nil
 	})
 }
 
@@ -132,35 +133,44 @@ func kindOf(s *section) program.Kind {
 	return program.Constants
 }
 
-func (p *loader) records() []part.Table {
-	f := p.file
-	p.Program = program.Program{
-		Arch: arch.ForELF(f.Machine), Order: f.Order, WordSize: int(f.WordSize()), SymbolName: p.name, Absolute: f.Type == elf.ET_EXEC && !f.isUnplaced(),
+// load starts the program with the file's sections, which are of the given kinds, and its symbols.
+func (f *file) load(kinds []program.Kind) *loader {
+	p := &loader{file: f, Program: program.Program{
+		Blob: f.Blob, Arch: arch.ForELF(f.Machine), Order: f.Order, WordSize: int(f.WordSize()), Absolute: f.Type == elf.ET_EXEC && !f.isUnplaced(),
 		CountedStrings: f.Section(goInfoName) != nil || strings.HasPrefix(f.generator(), "rustc"),
-	}
-	p.addSections()
+	}}
+	p.addSections(kinds)
 	p.addSymbols()
-	others := p.addFixups()
-	unwind := p.readUnwind()
-	goTables := p.addGoFunctions()
+	return p
+}
+
+// records adds the relocations in the marked sections and the unwind data, and lays the program out.
+func (p *loader) records(relocs []bool, unwindSections []*section) []part.Table {
+	others := p.addFixups(relocs)
+	unwind := p.readUnwind(unwindSections)
+	var goTables []part.Table
+	if p.file.Section(goInfoName) != nil {
+		goTables = goruntime.Add(&p.Program, p.env)
+	}
 	_, entries := p.entryPoints()
 	for _, addr := range entries {
 		p.addFunction(program.Symbol{Addr: addr})
 	}
-	layout := p.Layout(f.env.Each)
+	layout := p.Layout(p.env.Each)
 	p.Symbols, p.Targets = nil, nil
 	return slices.Concat(layout.Tables(), []part.Table{
 		unwind.table(layout), unwind.indexCheck(), others.table(layout), p.overwrittenTable(layout), p.entryTable(layout), p.exportTable(layout),
 	}, goTables)
 }
 
-func (p *loader) addSections() {
+func (p *loader) addSections(kinds []program.Kind) {
 	const apart = 64 // so that a pointer just past one made-up section is not in the next
 	p.addresses = make([]uint64, len(p.sections))
+	var placed []program.Section
 	next := uint64(1 << 16)
 	for i := range p.sections {
 		s := &p.sections[i]
-		section := program.Section{Name: s.Name, Kind: p.kinds[i], Addr: s.Addr, Size: s.Size, Data: p.Data(s)}
+		section := program.Section{Name: s.Name, Kind: kinds[i], Addr: s.Addr, Size: s.Size, Stored: s.Extent}
 		if section.Kind != program.Opaque {
 			section.Size, section.EntrySize = uint64(s.Extent.Len), p.entrySize(s)
 		}
@@ -169,10 +179,10 @@ func (p *loader) addSections() {
 		} else if !isInMemory(s) {
 			continue
 		}
-		p.addresses[i], p.Sections = section.Addr, append(p.Sections, section)
+		p.addresses[i], placed = section.Addr, append(placed, section)
+		p.CodeAbsent = p.CodeAbsent || s.Has(elf.SHF_EXECINSTR) && s.Type == elf.SHT_NOBITS
 	}
-	p.Sections = slices.DeleteFunc(p.Sections, func(s program.Section) bool { return s.Size == 0 })
-	slices.SortStableFunc(p.Sections, func(a, b program.Section) int { return cmp.Compare(a.Addr, b.Addr) })
+	p.SetSections(placed)
 }
 
 func (p *loader) entrySize(s *section) uint64 {
@@ -197,31 +207,36 @@ func (p *loader) addSymbols() {
 	if static == nil && p.debug() != nil {
 		static = p.debug().StaticSymbols()
 	}
-	p.tables = slices.DeleteFunc([]*elffile.Symbols{p.DynamicSymbols(), static}, func(t *elffile.Symbols) bool { return t == nil })
-	room := 0
-	for _, table := range p.tables {
-		room += table.Len()
+	p.dynamicNames = p.addSymbolTable(p.DynamicSymbols())
+	p.staticNames = p.addSymbolTable(static)
+}
+
+// addSymbolTable adds a table, which may be nil, and returns the number of its first name.
+func (p *loader) addSymbolTable(table *elffile.Symbols) uint32 {
+	if table == nil {
+		return 0
 	}
-	p.Symbols = slices.Grow(p.Symbols, room)
-	for _, table := range p.tables {
-		first := p.firstID(table)
-		for i := 1; i < table.Len(); i++ {
-			s := table.At(i)
-			symbol := program.Symbol{Addr: p.address(s), Size: uint32(min(s.Size, 1<<31)), Name: first + s.NameOff}
-			if s.Bind() == elf.STB_LOCAL {
-				symbol.Rank = 1
-			}
-			switch typ := s.Type(); {
-			case s.Section == 0 || s.NameOff == 0 || !table.Names.Has(uint64(s.NameOff)):
-			case typ == elf.STT_FUNC || typ == elftext.TypeIndirect:
-				p.addFunction(symbol)
-			case (typ == elf.STT_OBJECT || typ == elf.STT_TLS && p.isUnplaced()) && s.Size > 0 && !isLabel(table.Name(s)),
-				typ == elf.STT_NOTYPE && table != static && s.Size > 0,
-				typ == elf.STT_NOTYPE && p.isUnplaced() && !isLabel(table.Name(s)):
-				p.Symbols = append(p.Symbols, symbol)
-			}
+	first := p.AddStrings(table.Names.Blob)
+	p.Symbols = slices.Grow(p.Symbols, table.Len())
+	for i := 1; i < table.Len(); i++ {
+		s := table.At(i)
+		symbol := program.Symbol{Addr: p.address(s), Size: uint32(min(s.Size, 1<<31)), Name: first + s.NameOff}
+		if s.Bind() == elf.STB_LOCAL {
+			symbol.Rank = program.Local
+		}
+		switch typ := s.Type(); {
+		case s.Section == 0 || s.NameOff == 0 || !table.Names.Has(uint64(s.NameOff)):
+		case typ == elf.STT_FUNC || typ == elftext.TypeIndirect:
+			p.addFunction(symbol)
+		case typ == elf.STT_TLS && !p.isUnplaced():
+			p.ThreadLocals = append(p.ThreadLocals, symbol)
+		case (typ == elf.STT_OBJECT || typ == elf.STT_TLS) && s.Size > 0 && !isLabel(table.Name(s)),
+			typ == elf.STT_NOTYPE && table.Dynamic && s.Size > 0,
+			typ == elf.STT_NOTYPE && p.isUnplaced() && !isLabel(table.Name(s)):
+			p.Symbols = append(p.Symbols, symbol)
 		}
 	}
+	return first
 }
 
 func (p *loader) addFunction(symbol program.Symbol) {
@@ -236,35 +251,4 @@ func (p *loader) address(s elffile.Symbol) uint64 {
 		return p.addresses[s.Section] + s.Value
 	}
 	return s.Value
-}
-
-// firstID is the id of the name at offset 0 of a table's strings. For nil it is the first free id.
-func (p *loader) firstID(table *elffile.Symbols) uint32 {
-	id := uint32(1)
-	for _, t := range p.tables {
-		if table != nil && t.Extent == table.Extent && t.Dynamic == table.Dynamic {
-			break
-		}
-		id += uint32(t.Names.Extent.Len)
-	}
-	return id
-}
-
-// name returns the name with an id, without a version.
-func (p *loader) name(id uint32) string {
-	i := int(id - 1)
-	for _, table := range p.tables {
-		if table.Names.Has(uint64(i)) {
-			name := table.Names.String(uint64(i))
-			if at := strings.LastIndexByte(name, '@'); at > 0 && !p.CountedStrings {
-				return strings.TrimSuffix(name[:at], "@")
-			}
-			return name
-		}
-		i -= int(table.Names.Extent.Len)
-	}
-	if i >= 0 && i < len(p.goNames) {
-		return p.goNames[i]
-	}
-	return ""
 }

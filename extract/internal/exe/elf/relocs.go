@@ -45,7 +45,7 @@ func (p *loader) relocKind(typ uint32) relocKind {
 }
 
 // addFixups turns the relocations into fixups, and returns those that no function or object holds.
-func (p *loader) addFixups() *looseRelocs {
+func (p *loader) addFixups(relocs []bool) *looseRelocs {
 	kinds := map[uint32]relocKind{}
 	loose := &looseRelocs{loader: p}
 	p.FixupName = func(typ uint32) string {
@@ -56,7 +56,7 @@ func (p *loader) addFixups() *looseRelocs {
 	}
 	for _, table := range p.RelocTables() {
 		var base uint64
-		if table.Section != nil && !p.relocs[table.Section.Index] {
+		if table.Section != nil && !relocs[table.Section.Index] {
 			continue
 		}
 		if p.isUnplaced() && table.Section != nil && int(table.Section.Info) < len(p.addresses) {
@@ -76,14 +76,11 @@ func (p *loader) addFixups() *looseRelocs {
 			}
 			addr := base + r.Offset
 			if holder == nil || addr-holder.Addr >= holder.Size {
-				holder = p.holder(addr)
+				holder = p.Program.Section(addr)
 			}
-			fixup := p.fixup(table, r, kind, addr, holder)
+			fixup := p.fixup(table, r, kind, addr)
 			if fixup.Pushed, pushed = pushed, pushed+1; p.Machine == elf.EM_386 {
 				fixup.Pushed *= 8 // the size of an entry
-			}
-			if holder != nil && (table.Type == elf.SHT_RELA || kind.slot) {
-				p.noteOverwritten(holder, &fixup, r.Addend)
 			}
 			if holder == nil || holder.Kind == program.Opaque && !p.isUnwind(&section{Name: holder.Name}) && !strings.HasPrefix(holder.Name, ".ARM.exidx") {
 				loose.fixups = append(loose.fixups, fixup)
@@ -93,36 +90,19 @@ func (p *loader) addFixups() *looseRelocs {
 		}
 	}
 	p.addReservedSlots()
-	slices.SortStableFunc(p.Fixups, func(a, b program.Fixup) int { return cmp.Compare(a.Addr, b.Addr) })
+	p.SortFixups()
 	return loose
 }
 
-// holder returns the section that holds an address, or nil.
-func (p *loader) holder(addr uint64) *program.Section {
-	sections := p.Sections
-	i, _ := slices.BinarySearchFunc(sections, addr, func(s program.Section, addr uint64) int {
-		if s.Addr+s.Size <= addr {
-			return -1
-		}
-		return 1
-	})
-	if i < len(sections) && sections[i].Addr <= addr {
-		return &sections[i]
-	}
-	return nil
-}
-
-func (p *loader) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, addr uint64, holder *program.Section) program.Fixup {
+func (p *loader) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, addr uint64) program.Fixup {
 	fixup := program.Fixup{Addr: addr, Target: uint64(r.Addend), Type: r.Type, Size: kind.size, Relative: kind.relative}
-	if table.Type != elf.SHT_RELA && !kind.slot && holder != nil {
-		switch stored, _ := part.Read(holder.Data, int64(addr-holder.Addr), int64(kind.size)); {
-		case len(stored) == 8:
-			fixup.Target = p.File.Order.Uint64(stored)
-		case len(stored) == 4 && kind.base:
-			fixup.Target = uint64(p.File.Order.Uint32(stored))
-		case len(stored) == 4:
-			fixup.Target = uint64(int32(p.File.Order.Uint32(stored)))
-		}
+	switch {
+	case table.Type == elf.SHT_RELA || kind.slot:
+		p.noteOverwritten(&fixup, r.Addend)
+	case kind.base:
+		fixup.Target = p.Load(addr, kind.size)
+	default:
+		fixup.Target = p.LoadSigned(addr, kind.size)
 	}
 	if kind.base {
 		fixup.Type = 0 // packed or not, it is a plain pointer
@@ -133,8 +113,10 @@ func (p *loader) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, a
 		fixup.Number = true
 	} else if s := symbols.At(int(r.Symbol)); s.Section != 0 && s.Bind() == elf.STB_LOCAL && (p.isUnplaced() || s.Type() != elf.STT_TLS) {
 		fixup.Target += p.address(s)
+	} else if symbols.Dynamic {
+		fixup.Import = p.dynamicNames + s.NameOff
 	} else {
-		fixup.Import = p.firstID(symbols) + s.NameOff
+		fixup.Import = p.staticNames + s.NameOff
 	}
 	return fixup
 }
@@ -163,7 +145,7 @@ func (l *looseRelocs) table(layout *program.Layout) part.Table {
 			return text, append(refs, layout.Ref(f.Target))
 		}
 		if f.Import != 0 {
-			text += " " + elftext.Demangle(l.name(f.Import))
+			text += " " + elftext.Demangle(l.SymbolName(f.Import))
 		}
 		return fmt.Sprintf("%s%+#x", text, int64(f.Target)), refs
 	}

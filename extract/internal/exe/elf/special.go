@@ -25,16 +25,13 @@ var handlers = []handler{
 	{named(".comment", ".GCC.command.line", ".gnu.lto_.opts"), viewedAs(provenance.Tools)},
 	{named(".modinfo"), viewedAs(provenance.ModuleInfo)},
 	{named(goInfoName), viewedAs(provenance.GoBuildInfo)},
-	{named(".gnu_debugaltlink"), viewedAs(provenance.AltLink)},
+	{named(altLinkName), viewedAs(provenance.AltLink)},
 	{isLTO, (*file).ltoParts},
 }
 
 // specialParts takes and shows the sections that have a format of their own.
 func (f *file) specialParts() []part.Part {
-	parts, sections := dwarf.Parts(f.File, f.env)
-	for _, s := range sections {
-		f.take(s)
-	}
+	parts := dwarf.Parts(f.takeDebugInfo(), f.env)
 	for _, h := range handlers {
 		for s := range f.free(h.match) {
 			if shown := h.parts(f, s); len(shown) > 0 {

@@ -36,13 +36,14 @@ type frame struct {
 type commonFrame struct {
 	data                   []byte // with the personality blanked
 	personality            pointer
-	pointers, tablePointer byte // encodings
+	pointers, tablePointer int // encodings
 	sized                  bool
 }
 
 // unwindData is a file's frames and exception tables.
 type unwindData struct {
 	*loader
+	unwind   []*section
 	frames   []frame
 	indexed  int // how many frames .eh_frame_hdr should list
 	tables   []uint64
@@ -50,14 +51,13 @@ type unwindData struct {
 }
 
 // readUnwind reads the unwind data, and adds the functions and the targets that it names.
-func (p *loader) readUnwind() *unwindData {
-	u := &unwindData{loader: p, contents: map[*section][]byte{}}
-	p.unwind = slices.Clone(p.unwind)
-	for _, s := range p.unwind {
+func (p *loader) readUnwind(sections []*section) *unwindData {
+	u := &unwindData{loader: p, unwind: slices.Clone(sections), contents: map[*section][]byte{}}
+	for _, s := range sections {
 		if strings.HasSuffix(s.Name, goTableName) || s.Name == goModuleName {
 			continue
 		}
-		u.contents[s], _ = part.Read(p.Blob, s.Extent.Off, s.Extent.Len)
+		u.contents[s], _ = part.Read(p.file.Blob, s.Extent.Off, s.Extent.Len)
 		if r := u.readerOf(s); s.Name == framesName {
 			u.readFrames(r)
 		} else if s.Type == sectionARMIndex && p.Machine == elf.EM_ARM {
@@ -83,22 +83,22 @@ func (p *loader) readUnwind() *unwindData {
 	return u
 }
 
-func (u *unwindData) readerOf(s *section) *reader {
-	return &reader{file: u.File, data: u.contents[s], addr: u.addresses[s.Index], fixups: u.Fixups}
+func (u *unwindData) readerOf(s *section) reader {
+	return newReader(&u.Program, u.contents[s], u.addresses[s.Index])
 }
 
-func (u *unwindData) readFrames(r *reader) {
+func (u *unwindData) readFrames(r reader) {
 	commons := map[uint64]*commonFrame{}
-	for len(r.data) > 0 {
-		at, rest := r.addr, r.data
-		body := r.sub(r.uint(4))
-		if len(body.data) == 0 && !r.short {
+	for r.More() {
+		at, rest := r.addr(), r.Fork().Rest()
+		body := r.sub(r.Uint(4))
+		if body.Left() == 0 && r.OK() {
 			continue
 		}
-		back := body.uint(4)
+		back := body.Uint(4)
 		common := commons[at+4-back]
 		switch {
-		case r.short || back != 0 && common == nil:
+		case !r.OK() || back != 0 && common == nil:
 			u.frames = append(u.frames, frame{addr: at, steps: rest})
 			return
 		case back == 0:
@@ -106,62 +106,62 @@ func (u *unwindData) readFrames(r *reader) {
 		default:
 			f := frame{addr: at, common: common, start: body.pointer(common.pointers).addr, size: body.number(common.pointers)}
 			if common.sized {
-				if extra := body.sub(body.uleb()); common.tablePointer != omitted {
+				if extra := body.sub(body.Uleb()); common.tablePointer != omitted {
 					f.handlers = extra.pointer(common.tablePointer).addr
 				}
 			}
-			f.steps = body.data
+			f.steps = body.Rest()
 			u.frames = append(u.frames, f)
 			u.indexed++
 		}
 	}
 }
 
-func readCommonFrame(r *reader) *commonFrame {
-	c := &commonFrame{data: slices.Clone(r.data), tablePointer: omitted}
-	start, version := r.addr, r.uint(1)
-	letters := r.take(uint64(bytes.IndexByte(r.data, 0) + 1))
+func readCommonFrame(r reader) *commonFrame {
+	c := &commonFrame{data: slices.Clone(r.Fork().Rest()), tablePointer: omitted}
+	start, version := r.addr(), r.U8()
+	letters := r.CString()
 	if c.sized = bytes.HasPrefix(letters, []byte("z")); !c.sized {
 		return c
 	}
-	r.uleb() // the factors of code and data
-	r.uleb()
+	r.Uleb() // the factors of code and data
+	r.Uleb()
 	if version == 1 { // the return register
-		r.uint(1)
+		r.U8()
 	} else {
-		r.uleb()
+		r.Uleb()
 	}
-	r.uleb()
+	r.Uleb()
 	for _, letter := range letters {
 		switch letter {
 		case 'R':
-			c.pointers = byte(r.uint(1))
+			c.pointers = r.U8()
 		case 'L':
-			c.tablePointer = byte(r.uint(1))
+			c.tablePointer = r.U8()
 		case 'P':
-			encoding := byte(r.uint(1))
-			from := r.addr - start
+			encoding := r.U8()
+			from := r.addr() - start
 			c.personality = r.pointer(encoding)
-			clear(c.data[from : r.addr-start])
+			clear(c.data[from : r.addr()-start])
 		}
 	}
 	return c
 }
 
 // readARMIndex reads pairs of words: a function, and its unwind steps or where those are.
-func (u *unwindData) readARMIndex(r *reader) {
+func (u *unwindData) readARMIndex(r reader) {
 	prel31 := func() uint64 {
-		at, fixup := r.addr, r.fixup()
-		if distance := uint64(int32(r.uint(4)) << 1 >> 1); fixup == nil {
+		at, fixup := r.addr(), u.FixupAt(r.addr())
+		if distance := uint64(int32(r.Uint(4)) << 1 >> 1); fixup == nil {
 			return at + distance
 		}
 		return fixup.Target
 	}
-	for len(r.data) >= 8 {
-		f := frame{addr: r.addr}
+	for r.Left() >= 8 {
+		f := frame{addr: r.addr()}
 		f.start = prel31() &^ 1
-		if word := u.File.Order.Uint32(r.data); word == 1 || word>>31 == 1 {
-			f.steps = r.take(4)
+		if word := r.Fork().Uint(4); word == 1 || word>>31 == 1 {
+			f.steps = r.Bytes(4)
 		} else {
 			f.common = &commonFrame{personality: pointer{addr: prel31()}}
 		}
@@ -179,41 +179,42 @@ func (u *unwindData) details(f *frame) (table []byte, targets []pointer) {
 		return nil, targets
 	}
 	r := u.readerOf(u.unwind[i-1])
-	r.take(f.handlers - r.addr)
-	if next, _ := slices.BinarySearch(u.tables, f.handlers+1); next < len(u.tables) {
-		r = r.sub(min(u.tables[next]-f.handlers, uint64(len(r.data))))
-	}
+	r.sub(f.handlers - r.addr())
 	const longest = 1 << 20
-	r.data = r.data[:min(len(r.data), longest)]
-	table = slices.Clone(r.data)
+	size := uint64(min(r.Left(), longest))
+	if next, _ := slices.BinarySearch(u.tables, f.handlers+1); next < len(u.tables) {
+		size = min(size, u.tables[next]-f.handlers)
+	}
+	r = r.sub(size)
+	table = slices.Clone(r.Fork().Rest())
 	types := readCaughtTypes(r, func(from, to uint64) { clear(table[from-f.handlers : to-f.handlers]) })
 	return table, append(targets, types...)
 }
 
 // readCaughtTypes returns the types at the end of an exception table, and tells blank where they lie.
-func readCaughtTypes(r *reader, blank func(from, to uint64)) (types []pointer) {
-	if r.uint(1) != omitted {
+func readCaughtTypes(r reader, blank func(from, to uint64)) (types []pointer) {
+	if r.U8() != omitted {
 		return nil
 	}
-	encoding := byte(r.uint(1))
+	encoding := r.U8()
 	size := uint64(r.size(encoding))
 	if encoding == omitted || size == 0 {
 		return nil
 	}
-	r = r.sub(r.uleb())
-	r.uint(1)
-	r.take(r.uleb()) // the call sites
+	r = r.sub(r.Uleb())
+	r.U8()
+	r.sub(r.Uleb())  // the call sites
 	var count uint64 // the highest type that an action names
-	for !r.short && uint64(len(r.data)) >= count*size+2 {
-		if filter := r.sleb(); filter > 0 {
+	for r.OK() && uint64(r.Left()) >= count*size+2 {
+		if filter := r.Sleb(); filter > 0 {
 			count = max(count, min(uint64(filter), 1<<20))
 		}
-		r.sleb()
+		r.Sleb()
 	}
-	if r.take(uint64(len(r.data)) - count*size); r.short {
+	if r.sub(uint64(r.Left()) - count*size); !r.OK() {
 		return nil
 	}
-	blank(r.addr, r.addr+uint64(len(r.data)))
+	blank(r.addr(), r.addr()+uint64(r.Left()))
 	for range count {
 		types = append(types, r.pointer(encoding))
 	}
@@ -236,7 +237,7 @@ func (u *unwindData) describe(f *frame, layout *program.Layout) (fields [4][]byt
 	}
 	for _, target := range targets {
 		if target.name != 0 {
-			fields[3] = fmt.Append(fields[3], ", ", u.name(target.name))
+			fields[3] = fmt.Append(fields[3], ", ", u.SymbolName(target.name))
 		} else if target.addr != 0 {
 			refs = append(refs, layout.Ref(target.addr))
 		}
@@ -286,45 +287,45 @@ func (u *unwindData) indexCheck() part.Table {
 	return listed(part.Table{Key: "unwind index", Noun: "unwind index", Command: "readelf --wide --debug-dump=frames {}"}, entries)
 }
 
-func (u *unwindData) isIndex(r *reader) bool {
+func (u *unwindData) isIndex(r reader) bool {
 	const fromIndexStart = 0x3b // signed 32-bit distances
-	base := r.addr
-	head := r.take(4)
-	if r.short || head[0] != 1 {
+	base := r.addr()
+	version, startEncoding, countEncoding, entryEncoding := r.U8(), r.U8(), r.U8(), r.U8()
+	if !r.OK() || version != 1 {
 		return false
 	}
-	first := r.pointer(head[1]).addr
-	if frames := u.holder(first); frames == nil || frames.Name != framesName || frames.Addr != first {
+	first := r.pointer(startEncoding).addr
+	if frames := u.Program.Section(first); frames == nil || frames.Name != framesName || frames.Addr != first {
 		return false
 	}
-	if head[2] == omitted {
+	if countEncoding == omitted {
 		return true
 	}
-	count := r.number(head[2])
-	if head[3] != fromIndexStart || count > uint64(u.indexed) || count > uint64(len(r.data)/8) {
+	count := r.number(countEncoding)
+	if entryEncoding != fromIndexStart || count > uint64(u.indexed) || count > uint64(r.Left()/8) {
 		return false
 	}
 	var last uint64
 	for range count {
-		start, at := base+r.number(head[3]), base+r.number(head[3])
+		start, at := base+r.number(entryEncoding), base+r.number(entryEncoding)
 		i, found := slices.BinarySearchFunc(u.frames, at, func(f frame, at uint64) int { return cmp.Compare(f.addr, at) })
 		if !found || u.frames[i].start != start || start < last {
 			return false
 		}
 		last = start
 	}
-	return len(bytes.Trim(r.data, "\x00")) == 0
+	return len(bytes.Trim(r.Rest(), "\x00")) == 0
 }
 
 // locateFrames finds .eh_frame through its index, for a file without section headers.
 func locateFrames(f *elffile.File, index elffile.Prog) part.Extent {
 	data, _ := part.Read(f.Blob, index.Extent.Off, min(index.Extent.Len, 16))
-	r := &reader{file: f, data: data, addr: index.Vaddr}
-	r.uint(1)
-	encoding := byte(r.uint(1))
-	r.uint(2)
+	r := newReader(&program.Program{Order: f.Order, WordSize: int(f.WordSize())}, data, index.Vaddr)
+	r.U8()
+	encoding := r.U8()
+	r.Uint(2)
 	space, ok := f.Locate(r.pointer(encoding).addr)
-	if !ok || r.short {
+	if !ok || !r.OK() {
 		return part.Extent{}
 	}
 	words, n := f.Words(space, 4), 0

@@ -3,8 +3,8 @@ package macho
 import (
 	"fmt"
 
-	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/cursor"
+	"bindiff/extract/internal/program"
 )
 
 // exportTrie reads the exported names. A node holds an optional export, and edges that each add
@@ -42,7 +42,7 @@ func (l *linker) export(c *cursor.Cursor, name string) {
 	case flags&kindMask == absolute:
 		l.exports[name] = fmt.Sprintf(" = %#x", c.Uleb())
 	default:
-		l.image.AddSymbol(l.base+c.Uleb(), sourceName(name), native.Global)
+		l.image.AddSymbol(l.base+c.Uleb(), sourceName(name), program.Global)
 		if l.exports[name] = ""; flags != 0 {
 			l.exports[name] = fmt.Sprintf(" with flags %#x", flags)
 		}
@@ -57,6 +57,6 @@ func (l *linker) functionStarts(c *cursor.Cursor) {
 			return
 		}
 		addr += distance
-		l.image.AddSymbol(addr, "", native.MadeUp)
+		l.image.AddSymbol(addr, "", program.MadeUp)
 	}
 }

@@ -45,7 +45,7 @@ func identify(head []byte) (binary.ByteOrder, int) {
 type file struct {
 	blob  part.Blob
 	env   part.Env
-	image *native.Image
+	image *native.File
 	order binary.ByteOrder
 	word  int
 
@@ -55,6 +55,7 @@ type file struct {
 	commandsRead part.Extent
 	segments     []*header.Header
 	sections     []section
+	placed       []program.Section
 	libraries    []string
 
 	symbols, names []byte
@@ -68,11 +69,12 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if f.header, err = f.read(blob, 0, headerFields(f.word)); err != nil {
 		return nil, fmt.Errorf("Mach-O header: %w", err)
 	}
-	f.image = native.NewImage(blob, env, program.Program{
-		Arch: arch.ForMachO(macho.Cpu(f.header.Int("CPU"))), Order: f.order, WordSize: f.word,
+	f.image = native.NewFile(program.Program{
+		Blob: blob, Arch: arch.ForMachO(macho.Cpu(f.header.Int("CPU"))), Order: f.order, WordSize: f.word,
 		Absolute: macho.Type(f.header.Int("type")) == macho.TypeExec && f.header.Int("flags")&int64(macho.FlagPIE) == 0,
-	})
+	}, env)
 	commandsErr := f.readCommands()
+	f.image.SetSections(f.placed)
 	views := []part.Part{
 		f.header.Part("header"),
 		{Key: "load commands", Shows: []part.Extent{f.commandsRead}, Rows: part.RowsOf(f.commandRows...)},
@@ -131,7 +133,7 @@ func (f *file) linkingParts() ([]part.Part, error) {
 	}
 	f.image.Derived("indirect symbols", f.table("LC_DYSYMTAB", "indirect at", "indirect", 4))
 	if main := f.commands["LC_MAIN"]; main != nil {
-		f.image.AddSymbol(l.base+uint64(main.Int("entry point")), "entry point", native.MadeUp)
+		f.image.AddSymbol(l.base+uint64(main.Int("entry point")), "entry point", program.MadeUp)
 	}
 	return []part.Part{nameList("imports", " from ", l.imports), nameList("exports", "", l.exports)}, errors.Join(errs...)
 }

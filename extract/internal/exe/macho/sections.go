@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
 	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/arch"
@@ -30,10 +29,10 @@ const (
 // newSection describes a section, and adds it to the image.
 func (f *file) newSection(h *header.Header) section {
 	s := section{Header: h, name: fixedName(h, "segment") + "," + fixedName(h, "name"), addr: header.Uint(h.Bytes("address"), f.order)}
-	placed := native.Section{Name: s.name, Kind: s.kind(), Addr: s.addr, Size: uint64(h.Int("size"))}
+	placed := program.Section{Name: s.name, Kind: s.kind(), Addr: s.addr, Size: uint64(h.Int("size"))}
 	switch h.Int("flags") & 0xff {
 	case typeZeroFill, typeLargeZeroFill, typeThreadZeroFill:
-		f.image.AddSection(placed)
+		f.placed = append(f.placed, placed)
 		return s
 	case typeStubs:
 		placed.EntrySize = uint64(h.Int("stub size"))
@@ -45,10 +44,10 @@ func (f *file) newSection(h *header.Header) section {
 		placed.EntrySize = 16
 	}
 	if h.Int("offset") != 0 { // a file of debug symbols keeps the headers of sections that it lacks
-		placed.Data = part.Clip(part.Extent{Off: h.Int("offset"), Len: h.Int("size")}, f.blob.Size())
-		s.cut = placed.Data.Len < h.Int("size")
+		placed.Stored = part.Clip(part.Extent{Off: h.Int("offset"), Len: h.Int("size")}, f.blob.Size())
+		s.cut = placed.Stored.Len < h.Int("size")
 	}
-	f.image.AddSection(placed)
+	f.placed = append(f.placed, placed)
 	return s
 }
 
@@ -85,7 +84,7 @@ func (f *file) readRelocations() error {
 	budget := f.blob.Size()
 	for _, s := range f.sections {
 		at := part.Extent{Off: s.Int("relocations at"), Len: s.Int("relocations") * entrySize}
-		if at.Len == 0 || f.image.Program.Arch != arch.AMD64 && f.image.Program.Arch != arch.ARM64 {
+		if at.Len == 0 || f.image.Arch != arch.AMD64 && f.image.Arch != arch.ARM64 {
 			continue
 		}
 		if budget -= at.Len; budget < 0 {
@@ -109,7 +108,7 @@ func (f *file) relocate(addr uint64, info uint32, addend uint64) uint64 {
 	const arm64Subtractor, arm64Addend = 1, 10
 	index, relative, external := info&0xffffff, info>>24&1 != 0, info>>27&1 != 0
 	fixup, name := program.Fixup{Addr: addr, Type: info >> 28, Size: 1 << (info >> 25 & 3)}, ""
-	switch arm := f.image.Program.Arch == arch.ARM64; {
+	switch arm := f.image.Arch == arch.ARM64; {
 	case arm && fixup.Type == arm64Addend:
 		return uint64(int64(index) << 40 >> 40)
 	case arm && fixup.Type > arm64Subtractor: // bits of an instruction

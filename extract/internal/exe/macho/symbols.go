@@ -6,6 +6,7 @@ import (
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/part"
 )
 
@@ -53,9 +54,9 @@ func (f *file) symbolParts() ([]part.Part, error) {
 		switch s := f.symbol(i); {
 		case !s.defined() || strings.HasPrefix(s.name, "ltmp"): // the assembler's name for a section's start
 		case s.typ&externalBit != 0:
-			f.image.AddSymbol(s.value, sourceName(s.name), native.Global)
+			f.image.AddSymbol(s.value, sourceName(s.name), program.Global)
 		default:
-			f.image.AddSymbol(s.value, sourceName(s.name), native.Local)
+			f.image.AddSymbol(s.value, sourceName(s.name), program.Local)
 		}
 	}
 	view := native.SortedPart("symbols", both, func(yield func(part.Row) bool) {

@@ -9,39 +9,46 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"bindiff/extract/internal/program"
+	"bindiff/extract/internal/program/dwarf"
+	"bindiff/extract/internal/program/goruntime"
 	"bindiff/internal/part"
 )
 
-// Open finishes the image, and puts its parts between the format's views and its members.
-func (m *Image) Open(views, members []part.Part) *part.Opened {
+// Open finishes the program, and puts its parts between the format's views and its members.
+func (m *File) Open(views, members []part.Part) *part.Opened {
 	opened := &part.Opened{Code: part.Processor}
-	for _, s := range m.sections {
-		if s.Data.Len > 0 {
-			opened.Regions = append(opened.Regions, part.Region{Name: s.Name, Extent: s.Data})
-		}
+	for _, s := range m.stored {
+		opened.Regions = append(opened.Regions, part.Region{Name: s.Name, Extent: s.Stored})
 	}
 	if m.env.Raw() {
 		opened.Parts = slices.Concat(views, m.hexParts(), members)
 		return opened
 	}
 	goViews := m.goParts()
-	debugViews := m.debugParts()
+	for _, table := range m.derived {
+		for _, e := range merged(table.extents) {
+			m.Carve(table.name, program.Opaque, e)
+		}
+	}
 	code := part.Part{Key: "code and data", Records: func() (*part.Records, error) {
-		return &part.Records{Tables: m.program().Layout(m.env.Each).Tables()}, nil
+		p := m.Clone()
+		var goTables []part.Table
+		if goViews != nil {
+			goTables = goruntime.Add(p, m.env)
+		}
+		return &part.Records{Tables: append(p.Layout(m.env.Each).Tables(), goTables...)}, nil
 	}}
+	debugViews := dwarf.Parts(&dwarf.Input{Sections: m.debug, Program: func() *program.Program { return &m.Program }}, m.env)
 	opened.Parts = slices.Concat(views, goViews, []part.Part{code}, debugViews, members, m.hashParts())
 	return opened
 }
 
 // hexParts shows each section as it is.
-func (m *Image) hexParts() []part.Part {
+func (m *File) hexParts() []part.Part {
 	var parts []part.Part
-	for _, s := range m.sections {
-		if s.Data.Len == 0 {
-			continue
-		}
-		shown := []part.Extent{s.Data}
-		p := part.Part{Key: "hex " + s.Name, Reads: shown, Shows: shown, Hex: &part.Hex{Bytes: part.Stored(part.Join(m.blob, shown))}}
+	for _, s := range m.stored {
+		shown := []part.Extent{s.Stored}
+		p := part.Part{Key: "hex " + s.Name, Reads: shown, Shows: shown, Hex: &part.Hex{Bytes: part.Stored(part.Join(m.Blob, shown))}}
 		if s.Kind == program.Code || s.Kind == program.Stubs {
 			p.Role = part.Code
 		}
@@ -51,13 +58,11 @@ func (m *Image) hexParts() []part.Part {
 }
 
 // storedTables returns the sections, and the derived tables as far as they lie outside those.
-func (m *Image) storedTables() []derived {
+func (m *File) storedTables() []derived {
 	var tables []derived
 	var stored []part.Extent
-	for _, s := range m.sections {
-		if s.Data.Len > 0 {
-			tables, stored = append(tables, derived{s.Name, []part.Extent{s.Data}}), append(stored, s.Data)
-		}
+	for _, s := range m.stored {
+		tables, stored = append(tables, derived{s.Name, []part.Extent{s.Stored}}), append(stored, s.Stored)
 	}
 	stored = merged(stored)
 	inside := func(e part.Extent) bool {
@@ -74,12 +79,12 @@ func (m *Image) storedTables() []derived {
 
 // hashParts accounts for the stored form of the sections and tables, which the other views show by
 // meaning. Each hash is a consequence, and a finding only when nothing else in the file explains it.
-func (m *Image) hashParts() []part.Part {
+func (m *File) hashParts() []part.Part {
 	var parts []part.Part
 	var hashed []derived
-	unread := m.blob.Size()
+	unread := m.Blob.Size()
 	for _, table := range m.storedTables() {
-		if unread -= part.Join(m.blob, table.extents).Size(); unread < 0 {
+		if unread -= part.Join(m.Blob, table.extents).Size(); unread < 0 {
 			break // they overlap, and the rest is left to hex
 		}
 		// An empty view of its own lets the padding after a table pair with the other side's.
@@ -88,7 +93,7 @@ func (m *Image) hashParts() []part.Part {
 	}
 	return append(parts, part.Part{Key: "sections and tables as stored", Rows: func(yield func(part.Row, error) bool) {
 		for _, table := range hashed {
-			hash, data := xxh3.New(), part.Join(m.blob, table.extents)
+			hash, data := xxh3.New(), part.Join(m.Blob, table.extents)
 			err := part.Copy(hash, data)
 			if !yield(part.Property(table.name, part.Derived, fmt.Sprintf("%d bytes, hash %016x", data.Size(), hash.Sum64())), err) || err != nil {
 				return
@@ -108,57 +113,4 @@ func merged(extents []part.Extent) []part.Extent {
 		}
 	}
 	return all
-}
-
-// program returns the image for the machine package, with its sections cut around the carvings.
-func (m *Image) program() program.Program {
-	p := m.Program
-	p.Symbols, p.Fixups = slices.Clone(p.Symbols), slices.Clone(p.Fixups)
-	carved, unread := m.carvings(), m.blob.Size()
-	for _, s := range m.sections {
-		if unread -= s.Data.Len; unread < 0 {
-			break // sections that overlap would multiply the work
-		}
-		add := func(name string, kind program.Kind, from, to int64) {
-			if from < to {
-				p.Sections = append(p.Sections, program.Section{
-					Name: name, Kind: kind, Addr: s.Addr + uint64(from-s.Data.Off), Size: uint64(to - from),
-					Data: part.Window(m.blob, from, to-from), EntrySize: s.EntrySize,
-				})
-			}
-		}
-		at, end := s.Data.Off, s.Data.End()
-		for _, c := range carved[sort.Search(len(carved), func(i int) bool { return carved[i].End() > at }):] {
-			if c.Off >= end {
-				break
-			}
-			add(s.Name, s.Kind, at, c.Off)
-			add(c.name, c.kind, max(at, c.Off), min(end, c.End()))
-			at = c.End()
-		}
-		add(s.Name, s.Kind, at, end)
-		if stored := uint64(s.Data.Len); stored < s.Size {
-			p.Sections = append(p.Sections, program.Section{Name: s.Name, Addr: s.Addr + stored, Size: s.Size - stored})
-		}
-	}
-	return p
-}
-
-// carvings returns the carvings and the derived tables in order, without overlaps.
-func (m *Image) carvings() []carving {
-	all := slices.Clone(m.carved)
-	for _, table := range m.derived {
-		for _, e := range merged(table.extents) {
-			all = append(all, carving{e, table.name, program.Opaque})
-		}
-	}
-	slices.SortStableFunc(all, func(a, b carving) int { return cmp.Compare(a.Off, b.Off) })
-	kept, end := all[:0], int64(0)
-	for _, c := range all {
-		if start := max(c.Off, end); c.End() > start {
-			c.Extent, end = part.Extent{Off: start, Len: c.End() - start}, c.End()
-			kept = append(kept, c)
-		}
-	}
-	return kept
 }

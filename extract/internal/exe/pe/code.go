@@ -3,8 +3,8 @@ package pe
 import (
 	"slices"
 
-	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/arch"
 	"bindiff/internal/part"
 )
@@ -22,13 +22,17 @@ func (w *walker) baseRelocations(dir part.Extent) {
 			entry := le.Uint16(entries)
 			switch addr := w.f.base + uint64(page) + uint64(entry&0xfff); entry >> 12 {
 			case highLow:
-				w.f.image.AddPointer(addr, 4)
+				w.addPointer(addr, 4)
 			case dir64:
-				w.f.image.AddPointer(addr, 8)
+				w.addPointer(addr, 8)
 			}
 		}
 		at += size
 	}
+}
+
+func (w *walker) addPointer(addr uint64, size uint8) {
+	w.f.image.AddFixup(program.Fixup{Addr: addr, Target: w.f.image.Load(addr, size), Size: size}, "")
 }
 
 // functionTable reads the exception table of x86-64 or arm64: where each function starts, and where
@@ -36,7 +40,7 @@ func (w *walker) baseRelocations(dir part.Extent) {
 func (w *walker) functionTable(dir part.Extent) {
 	const x86Entry, armEntry = 12, 8
 	var size int
-	switch w.f.image.Program.Arch {
+	switch w.f.image.Arch {
 	case arch.AMD64:
 		size = x86Entry
 	case arch.ARM64:
@@ -50,7 +54,7 @@ func (w *walker) functionTable(dir part.Extent) {
 		if size != x86Entry || end < start {
 			end = start
 		}
-		w.f.image.AddFunction(w.f.base+uint64(start), end-start)
+		w.f.image.Symbols = append(w.f.image.Symbols, program.Symbol{Addr: w.f.base + uint64(start), Size: end - start})
 		if data := le.Uint32(table[size-4:]); data&3 == 0 { // otherwise it is packed into the entry
 			unwinding = append(unwinding, int64(data))
 		}
@@ -74,7 +78,7 @@ func (w *walker) unwindData(starts []int64) {
 
 func (w *walker) unwindSize(rva int64) (size int64, handled bool) {
 	first := int64(w.f.image.Load(w.f.base+uint64(rva), 4))
-	if w.f.image.Program.Arch == arch.ARM64 {
+	if w.f.image.Arch == arch.ARM64 {
 		size, handled = 4, first>>20&1 != 0
 		epilogs, codes := first>>22&31, first>>27
 		if epilogs == 0 && codes == 0 {
@@ -120,6 +124,6 @@ func (w *walker) codeList(addr, count uint64, stride int) {
 		return
 	}
 	for entry := range slices.Chunk(w.bytes(int64(uint32(addr-w.f.base)), int64(uint32(count))*int64(stride)), stride) {
-		w.f.image.AddSymbol(w.f.base+uint64(le.Uint32(entry)), "", native.MadeUp)
+		w.f.image.AddSymbol(w.f.base+uint64(le.Uint32(entry)), "", program.MadeUp)
 	}
 }

@@ -3,7 +3,6 @@ package pe
 import (
 	"fmt"
 
-	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
 	"bindiff/extract/internal/program"
 	"bindiff/internal/part"
@@ -92,7 +91,7 @@ func (w *walker) exports(dir part.Extent) {
 			w.spent += int64(len(target))
 			w.add(part.Keyed("export "+name).Mark(part.Linking, name+target).Add(" @").Mark(part.Derived, fmt.Sprint(firstOrdinal+i)))
 			if target == "" {
-				w.f.image.AddSymbol(w.f.base+uint64(rva), name, native.Global)
+				w.f.image.AddSymbol(w.f.base+uint64(rva), name, program.Global)
 			}
 		}
 	}

@@ -129,7 +129,7 @@ func (f *file) readRelocations() error {
 }
 
 func (f *file) relocate(addr uint64, typ uint16, target symbol) {
-	size, origin := relocationForm(f.image.Program.Arch, typ)
+	size, origin := relocationForm(f.image.Arch, typ)
 	fixup := program.Fixup{Addr: addr, Target: f.image.LoadSigned(addr, size) - origin, Type: uint32(typ), Size: size, Relative: origin != 0}
 	if home := f.home(target); home != nil {
 		fixup.Target, target.name = fixup.Target+uint64(home.rva)+target.value, ""

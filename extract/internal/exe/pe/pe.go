@@ -43,7 +43,7 @@ func signatureOffset(head []byte, blob part.Blob) int64 {
 type file struct {
 	blob  part.Blob
 	env   part.Env
-	image *native.Image
+	image *native.File
 
 	coff, optional *header.Header // optional is nil in an object file
 	headers        part.Extent
@@ -65,7 +65,7 @@ func newFile(blob part.Blob, env part.Env, coff *header.Header) *file {
 	if m == arch.I386 || m == arch.Thumb {
 		f.word = 4
 	}
-	f.image = native.NewImage(blob, env, program.Program{Arch: m, Order: le, WordSize: f.word})
+	f.image = native.NewFile(program.Program{Blob: blob, Arch: m, Order: le, WordSize: f.word}, env)
 	return f
 }
 
@@ -83,7 +83,7 @@ func openImage(blob part.Blob, env part.Env) (*part.Opened, error) {
 		return &part.Opened{Parts: parts}, fmt.Errorf("optional header: %w", err)
 	}
 	tables, tablesErr := f.readTables(coff.At.End()+coff.Int("optional header size"), shortSymbol)
-	f.image.Program.Sparse = f.symbols.count() == 0
+	f.image.Sparse = f.symbols.count() == 0
 	directories, directoriesErr := f.directoryParts()
 	certificates, certificatesErr := f.certificateParts()
 	opened := f.image.Open(slices.Concat(parts, tables, directories), slices.Concat(f.members(), certificates))
@@ -107,8 +107,8 @@ func (f *file) readOptionalHeader() error {
 		f.directoryCount++
 	}
 	f.headers.Len += int64(len(table))
-	f.image.Program.WordSize = f.word
-	f.image.Program.Absolute = f.directories[pe.IMAGE_DIRECTORY_ENTRY_BASERELOC].Len == 0 &&
+	f.image.WordSize = f.word
+	f.image.Absolute = f.directories[pe.IMAGE_DIRECTORY_ENTRY_BASERELOC].Len == 0 &&
 		f.coff.Int("characteristics")&pe.IMAGE_FILE_RELOCS_STRIPPED != 0
 	return err
 }
@@ -150,7 +150,7 @@ func (f *file) directoryParts() ([]part.Part, error) {
 		}
 	}
 	if entry := f.optional.Int("entry point"); entry != 0 {
-		f.image.AddSymbol(f.base+uint64(entry), "entry point", native.MadeUp)
+		f.image.AddSymbol(f.base+uint64(entry), "entry point", program.MadeUp)
 	}
 	return parts, errors.Join(errs...)
 }

@@ -21,13 +21,18 @@ type section struct {
 	name   string
 	rva    int64       // made up in an object file
 	stored part.Extent // with the padding that rounds it up
-	data   part.Extent
+	placed program.Section
 }
 
 // readTables reads the section table at off and the symbol table, and returns their views.
 func (f *file) readTables(off, symbolSize int64) ([]part.Part, error) {
 	symbolsErr := f.readSymbols(symbolSize)
 	table, err := f.readSections(off)
+	placed := make([]program.Section, len(f.sections))
+	for i, s := range f.sections {
+		placed[i] = s.placed
+	}
+	f.image.SetSections(placed)
 	view := part.Part{Key: "sections", Shows: []part.Extent{table}, Rows: func(yield func(part.Row, error) bool) {
 		for _, s := range f.sections {
 			if !yield(s.row(), nil) {
@@ -74,10 +79,10 @@ func (f *file) readSections(off int64) (part.Extent, error) {
 		} else if h.Int("size") != 0 {
 			size = h.Int("size")
 		}
-		s.data = part.Extent{Off: s.stored.Off, Len: min(s.stored.Len, size)}
+		data := part.Extent{Off: s.stored.Off, Len: min(s.stored.Len, size)}
+		s.placed = program.Section{Name: s.name, Kind: f.kind(s), Addr: f.base + uint64(s.rva), Size: uint64(size), Stored: data}
 		f.sections = append(f.sections, s)
-		f.claimFiller(part.Extent{Off: s.data.End(), Len: s.stored.Len - s.data.Len})
-		f.image.AddSection(native.Section{Name: s.name, Kind: f.kind(s), Addr: f.base + uint64(s.rva), Size: uint64(size), Data: s.data})
+		f.claimFiller(part.Extent{Off: data.End(), Len: s.stored.Len - data.Len})
 	}
 	return table, err
 }

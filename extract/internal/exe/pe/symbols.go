@@ -7,6 +7,7 @@ import (
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/part"
 )
 
@@ -95,9 +96,9 @@ func (f *file) symbolParts() []part.Part {
 		return nil
 	}
 	for s := range f.symbols.all() {
-		home, rank := f.home(s), native.Local
+		home, rank := f.home(s), program.Local
 		if s.class == classExternal {
-			rank = native.Global
+			rank = program.Global
 		}
 		if home != nil && (s.class == classExternal || s.class == classStatic) && s.name != home.name {
 			f.image.AddSymbol(f.base+uint64(home.rva)+s.value, s.name, rank)

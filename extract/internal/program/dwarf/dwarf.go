@@ -1,4 +1,4 @@
-// Package dwarf shows an ELF file's debug information, versions 2 to 5, by its meaning. Offsets,
+// Package dwarf shows a program's debug information, versions 2 to 5, by its meaning. Offsets,
 // indexes and addresses are replaced by what they lead to, so a unit differs only if it says
 // something else, not because a string before it grew or its code moved.
 //
@@ -14,79 +14,99 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/internal/elffile"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/part"
 )
 
-// Parts returns the views of a file's debug information, and the sections that they account for.
-// It reads no section; the views do.
-func Parts(f *elffile.File, env part.Env) (parts []part.Part, sections []*elffile.Section) {
+// An Input is a file's debug information, as its format finds it.
+type Input struct {
+	Sections []Section // those that IsSection names
+	// Program returns the file's sections and symbols, which give addresses their names.
+	Program func() *program.Program
+	// Supplement returns the file to which dwz moved what several share, or nil. It may be nil.
+	Supplement func() *Input
+}
+
+// A Section is a section of debug information.
+type Section struct {
+	Name        string        // as in ELF: ".debug_info"
+	Stored      []part.Extent // its bytes, and those of its relocations
+	Compression string        // how it is compressed, if it is
+	// Content returns it decompressed and relocated. An object file can have several sections of a
+	// name, and an offset in one counts from the start of the first.
+	Content func() (part.Blob, error)
+	// Unrelocated returns what Content does not show: the relocations, and the bytes before they
+	// were applied. It is nil if there are none.
+	Unrelocated func() part.Blob
+}
+
+// IsSection reports whether Parts shows a section with the given name.
+func IsSection(name string) bool {
+	return slices.ContainsFunc(flavours, func(v flavour) bool {
+		_, known := v.kindOf(name)
+		return known
+	})
+}
+
+// Parts returns the views of debug information. It reads no section; the views do.
+func Parts(in *Input, env part.Env) (parts []part.Part) {
 	for _, v := range flavours {
-		src := findSource(f, env, v)
-		if src == nil {
-			continue
+		if src := findSource(in, env, v); src != nil {
+			storage := src.storage()
+			// The tables depend on the symbols too, but if those alone differ then no debug information does.
+			parts = append(parts, part.Part{Key: v.label, Reads: storage.Reads, Records: src.records}, storage)
 		}
-		var stored []part.Extent
-		for _, s := range src.sections() {
-			sections, stored = append(sections, s), append(stored, s.Extent)
-		}
-		// The tables depend on the symbols too, but if those alone differ then no debug information does.
-		parts = append(parts, part.Part{Key: v.label, Reads: stored, Records: src.records}, src.storage(stored))
 	}
-	return parts, sections
+	return parts
 }
 
 // storage is the part that accounts for the sections as they are stored. Its content is a list of
 // their sizes and hashes, so where that is equal the engine blames the compression.
-func (src *source) storage(stored []part.Extent) part.Part {
-	p := part.Part{Key: src.label + " sections", Reads: stored, Shows: stored, Role: part.Derived}
+func (src *source) storage() part.Part {
+	p := part.Part{Key: src.label + " sections", Role: part.Derived, Member: src.hashes}
 	var compression []part.Row
-	for _, s := range src.sections() {
-		if c, ok := src.elf.Compression(s); ok {
-			compression = append(compression, part.Property(s.Name, part.Encoding, fmt.Sprintf("%v, aligned to %d", c.Type, c.Align)))
+	for _, s := range slices.Concat(src.pieces[:]...) {
+		p.Reads = append(p.Reads, s.Stored...)
+		if s.Compression != "" {
+			compression = append(compression, part.Property(s.Name, part.Encoding, s.Compression))
 		}
 	}
-	if compression != nil {
+	if p.Shows = p.Reads; compression != nil {
 		p.Encoding = part.RowsOf(compression...)
 	}
-	p.Member = func(part.Decoder) (part.Blob, error) {
-		var list bytes.Buffer
-		describe := func(name string, blob part.Blob) error {
-			var h xxh3.Hasher
-			_, err := io.Copy(&h, part.NewReader(blob))
-			fmt.Fprintf(&list, "%s: %d bytes #%016x\n", name, blob.Size(), h.Sum64())
-			return err
-		}
-		blobs, err := src.contents()
-		var relocations []part.Blob
-		for k, pieces := range src.pieces {
-			if len(pieces) > 0 {
-				err = errors.Join(err, describe(src.prefix+sectionNames[k]+src.suffix, blobs[k]))
-			}
-			for _, s := range pieces {
-				for _, table := range src.relocs[s.Index] {
-					relocations = append(relocations, src.elf.Data(table))
-				}
-				if src.relocs[s.Index] != nil { // the bytes that relocations overwrite
-					content, _ := src.elf.Contents(s, src.env)
-					if content != nil {
-						relocations = append(relocations, content)
-					}
-				}
-			}
-		}
-		if relocations != nil {
-			err = errors.Join(err, describe("relocations", part.Concat(relocations...)))
-		}
-		return part.FromBytes(list.Bytes()), err
-	}
 	return p
+}
+
+func (src *source) hashes(part.Decoder) (part.Blob, error) {
+	var list bytes.Buffer
+	describe := func(name string, blob part.Blob) error {
+		var h xxh3.Hasher
+		err := part.Copy(&h, blob)
+		fmt.Fprintf(&list, "%s: %d bytes #%016x\n", name, blob.Size(), h.Sum64())
+		return err
+	}
+	blobs, err := src.contents()
+	var relocations []part.Blob
+	for k, pieces := range src.pieces {
+		if len(pieces) > 0 {
+			err = errors.Join(err, describe(src.prefix+sectionNames[k]+src.suffix, blobs[k]))
+		}
+		for _, s := range pieces {
+			if s.Unrelocated != nil {
+				relocations = append(relocations, s.Unrelocated())
+			}
+		}
+	}
+	if relocations != nil {
+		err = errors.Join(err, describe("relocations", part.Concat(relocations...)))
+	}
+	return part.FromBytes(list.Bytes()), err
 }
 
 // A record is something that is compared as a whole, and printed again if it differs.

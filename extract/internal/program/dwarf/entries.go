@@ -112,7 +112,7 @@ func (w *walk) entry(number, depth int) {
 func (w *walk) rowKey(number int) string {
 	if v := w.r.find(dwarf.AttrLowpc); v != nil && w.r.tag == dwarf.TagSubprogram {
 		if at := w.file.symbols.find(w.address(&w.r.reader, v)); at != nil && at.index > 0 {
-			return elftext.Demangle(string(w.file.symbols.name(at)))
+			return elftext.Demangle(w.file.symbols.name(at))
 		}
 	}
 	var key printer
@@ -176,7 +176,7 @@ func (w *walk) attribute(v *value, number int) {
 	switch {
 	case v.attr == dwarf.AttrHighpc:
 		w.codeSize(v)
-		if w.r.tag == dwarf.TagSubprogram && w.file.symbols.codeAbsent {
+		if w.r.tag == dwarf.TagSubprogram && w.file.symbols.CodeAbsent {
 			w.p.mark(start, part.Code)
 		}
 	case v.isString():

@@ -1,18 +1,15 @@
 package dwarf
 
 import (
-	"bytes"
 	"cmp"
-	"debug/elf"
 	"encoding/binary"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"bindiff/internal/elffile"
+	"bindiff/internal/paged"
 	"bindiff/internal/part"
 )
 
@@ -83,45 +80,25 @@ func (v flavour) kindOf(name string) (kind, bool) {
 // a kind, which are joined as a linker would.
 type source struct {
 	flavour
-	elf      *elffile.File
+	input    *Input
 	env      part.Env
-	pieces   [kinds][]*elffile.Section
-	relocs   map[int][]*elffile.Section // by the index of the section that they apply to
+	pieces   [kinds][]Section
 	contents func() (*[kinds]part.Blob, error)
-	bases    func() []uint64
 }
 
 // findSource returns the sections of a flavour, or nil if there are none.
-func findSource(f *elffile.File, env part.Env, v flavour) *source {
-	src := &source{flavour: v, elf: f, env: env, relocs: map[int][]*elffile.Section{}}
-	held := map[int]bool{}
-	for i := range f.Sections {
-		s := &f.Sections[i]
-		if k, ok := v.kindOf(s.Name); ok && s.Extent.Len > 0 && !s.Has(elf.SHF_ALLOC) {
-			src.pieces[k], held[i] = append(src.pieces[k], s), true
+func findSource(in *Input, env part.Env, v flavour) *source {
+	src, found := &source{flavour: v, input: in, env: env}, false
+	for _, s := range in.Sections {
+		if k, ok := v.kindOf(s.Name); ok {
+			src.pieces[k], found = append(src.pieces[k], s), true
 		}
 	}
-	if len(held) == 0 {
+	if !found {
 		return nil
 	}
-	for i := range f.Sections {
-		if s := &f.Sections[i]; (s.Type == elf.SHT_RELA || s.Type == elf.SHT_REL) && held[int(s.Info)] {
-			src.relocs[int(s.Info)] = append(src.relocs[int(s.Info)], s)
-		}
-	}
-	src.contents, src.bases = sync.OnceValues(src.decode), sync.OnceValue(src.placeSections)
+	src.contents = sync.OnceValues(src.decode)
 	return src
-}
-
-// sections lists the stored sections, each followed by its relocations.
-func (src *source) sections() []*elffile.Section {
-	var all []*elffile.Section
-	for _, pieces := range src.pieces {
-		for _, s := range pieces {
-			all = append(append(all, s), src.relocs[s.Index]...)
-		}
-	}
-	return all
 }
 
 // decode decompresses, relocates and joins the sections.
@@ -131,10 +108,7 @@ func (src *source) decode() (*[kinds]part.Blob, error) {
 	src.env.Each(int(kinds), func(k int) {
 		pieces := make([]part.Blob, len(src.pieces[k]))
 		for i, s := range src.pieces[k] {
-			blob, err := src.elf.Contents(s, src.env)
-			if err == nil && src.elf.Type == elf.ET_REL && len(src.relocs[s.Index]) > 0 {
-				blob, err = src.relocate(s, blob)
-			}
+			blob, err := s.Content()
 			if err != nil {
 				errs[k] = cmp.Or(errs[k], fmt.Errorf("%s: %w", s.Name, err))
 			}
@@ -174,7 +148,7 @@ const (
 // open decodes the sections and finds the units.
 func (src *source) open() (*file, error) {
 	blobs, err := src.contents()
-	f := &file{src: src, symbols: readSymbols(src)}
+	f := &file{src: src, symbols: readSymbols(src.input.Program())}
 	f.abbrevs.limit, f.identities.limit = maxCachedAbbrevs, maxCachedEntries
 	f.budget.Store(minBudget)
 	for k, blob := range blobs {
@@ -183,7 +157,7 @@ func (src *source) open() (*file, error) {
 			cacheSize = stringCache
 		}
 		s := &section{name: src.prefix + sectionNames[k] + src.suffix, size: blob.Size(), budget: &f.budget}
-		s.big, s.data = src.elf.Order == binary.BigEndian && kind(k) != gdbIndex, elffile.NewStrings(blob, cacheSize)
+		s.big, s.data = f.symbols.Order == binary.BigEndian && kind(k) != gdbIndex, paged.New(blob, cacheSize)
 		if kind(k) > types { // the units are read from end to end
 			s.read = make([]atomic.Uint64, s.size/64+1)
 		}
@@ -193,26 +167,16 @@ func (src *source) open() (*file, error) {
 	return f, err
 }
 
-// openAlt opens the supplementary file that .gnu_debugaltlink names, if the same side has it.
+// openAlt opens the supplementary file, if the same side has it.
 func (f *file) openAlt() {
-	link := f.src.elf.Section(".gnu_debugaltlink")
-	if link == nil {
+	if f.src.input.Supplement == nil {
 		return
 	}
-	data, err := part.ReadAll(f.src.elf.Data(link), f.src.env)
-	if err != nil {
+	in := f.src.input.Supplement()
+	if in == nil {
 		return
 	}
-	_, id, _ := bytes.Cut(data, []byte{0})
-	blob, err := f.src.env.ByID(hex.EncodeToString(id))
-	if err != nil {
-		return
-	}
-	altELF, err := elffile.Open(blob)
-	if err != nil {
-		return
-	}
-	if src := findSource(altELF, f.src.env, f.src.flavour); src != nil {
+	if src := findSource(in, f.src.env, f.src.flavour); src != nil {
 		if alt, err := src.open(); err == nil && alt.findUnits() == nil {
 			f.alt = alt
 		}

@@ -26,7 +26,7 @@ func (f *file) printFrame(name, p *printer, off int64) bool {
 	r, offsetSize := all.contribution()
 	all = s.at(r.uint(offsetSize))
 	common, _ := all.contribution()
-	addressSize := uint64(f.src.elf.WordSize())
+	addressSize := uint64(f.symbols.WordSize)
 	common.uint(offsetSize)
 	peek := common
 	if version := peek.u8(); version >= 4 {

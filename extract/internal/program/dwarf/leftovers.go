@@ -88,7 +88,7 @@ func (f *file) printLeftover(p *printer, k kind, start, end int64) {
 	const rowSize = 32
 	r := f.sections[k].at(uint64(start))
 	r.end = min(r.end, end)
-	word := f.src.elf.WordSize()
+	word := int64(f.symbols.WordSize)
 	for r.more() {
 		p.word(r.s.name + ": ")
 		switch left := r.end - r.pos; {

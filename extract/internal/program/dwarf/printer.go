@@ -194,7 +194,7 @@ func (p *printer) threadLocal(t *symbolTable, off uint64) {
 
 func (p *printer) place(t *symbolTable, at *place) {
 	if !p.hashed(at.hash) {
-		p.text(t.name(at))
+		p.word(t.name(at))
 	}
 }
 

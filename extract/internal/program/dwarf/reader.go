@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"sync/atomic"
 
-	"bindiff/internal/elffile"
+	"bindiff/internal/paged"
 )
 
 // A section is the decoded and relocated content of the debug sections of one name. An absent
@@ -14,7 +14,7 @@ type section struct {
 	name string
 	size int64
 	big  bool // big-endian
-	data *elffile.Strings
+	data *paged.Blob
 	// read has a bit for each byte that a table shows. What no table reached is shown as it is.
 	read []atomic.Uint64
 	// budget is how many more bytes of the file's sections may be read. Offsets can lead to the

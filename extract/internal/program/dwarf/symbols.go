@@ -1,15 +1,14 @@
 package dwarf
 
 import (
-	"bytes"
 	"cmp"
-	"debug/elf"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/internal/elffile"
+	"bindiff/extract/internal/program"
 )
 
 // A span is a range of addresses.
@@ -19,59 +18,59 @@ type span struct{ start, size uint64 }
 type place struct {
 	span
 	hash  uint64 // of its name
-	index int32  // in the symbol table, or minus the section's index
+	index int64  // the number of a symbol's name, or the complement of a section's index
 }
 
 // A symbolTable turns addresses, which depend on the layout, into names, which do not.
 type symbolTable struct {
-	elf               *elffile.File
-	table             *elffile.Symbols
+	*program.Program
 	symbols, sections []place // by address
 	threadLocals      []place // by offset
-	// codeAbsent tells a debug file, in which nothing else can show that code has changed.
-	codeAbsent bool
 }
 
-func readSymbols(src *source) *symbolTable {
-	t := &symbolTable{elf: src.elf, table: cmp.Or(src.elf.StaticSymbols(), src.elf.DynamicSymbols())}
-	for i := range src.elf.Sections {
-		if s := &src.elf.Sections[i]; i > 0 && s.Has(elf.SHF_ALLOC) && !s.Has(elf.SHF_TLS) && s.Size > 0 {
-			t.sections = append(t.sections, place{span{src.bases()[i], s.Size}, xxh3.HashString(s.Name), int32(-i)})
-			t.codeAbsent = t.codeAbsent || s.Has(elf.SHF_EXECINSTR) && s.Type == elf.SHT_NOBITS
-		}
+func readSymbols(p *program.Program) *symbolTable {
+	t := &symbolTable{Program: p}
+	for i, s := range p.Sections {
+		t.sections = append(t.sections, place{span{s.Addr, s.Size}, xxh3.HashString(s.Name), ^int64(i)})
 	}
-	for i := 1; t.table != nil && i < t.table.Len(); i++ {
-		sym := t.table.At(i)
-		if sym.Size == 0 || sym.Section == 0 {
-			continue
-		}
-		p := place{span: span{src.address(sym), sym.Size}, index: int32(i)}
-		if src.elf.Machine == elf.EM_ARM && sym.Type() == elf.STT_FUNC {
-			p.start &^= 1 // the Thumb bit
-		}
-		p.hash = xxh3.Hash(t.name(&p))
-		if sym.Type() == elf.STT_TLS {
-			t.threadLocals = append(t.threadLocals, p)
-		} else {
-			t.symbols = append(t.symbols, p)
-		}
-	}
-	// Which alias stands for an address must not depend on their order in the table.
-	order := func(a, b place) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.size, b.size), cmp.Compare(a.hash, b.hash))
-	}
-	slices.SortFunc(t.symbols, order)
-	slices.SortFunc(t.sections, order)
-	slices.SortFunc(t.threadLocals, order)
+	t.symbols, t.threadLocals = t.places(p.Symbols), t.places(p.ThreadLocals)
 	return t
 }
 
-// name returns a place's name, without the module hash that ThinLTO appends to local symbols.
-func (t *symbolTable) name(p *place) []byte {
-	if p.index < 0 {
-		return []byte(t.elf.Sections[-p.index].Name)
+// places returns the named symbols in order. One without a size reaches to the next, or to its section's end.
+func (t *symbolTable) places(symbols []program.Symbol) []place {
+	starts := make([]uint64, len(symbols))
+	for i, s := range symbols {
+		starts[i] = s.Addr
 	}
-	name, _, _ := bytes.Cut(t.table.NameBytes(t.table.At(int(p.index))), []byte(".llvm."))
+	slices.Sort(starts)
+	places := make([]place, 0, len(symbols))
+	for _, s := range symbols {
+		p := place{span: span{s.Addr, uint64(s.Size)}, index: int64(s.Name)}
+		if section := t.Section(s.Addr); p.size == 0 && section != nil {
+			p.size = section.Addr + section.Size - s.Addr
+			if next, _ := slices.BinarySearch(starts, s.Addr+1); next < len(starts) {
+				p.size = min(p.size, starts[next]-s.Addr)
+			}
+		}
+		if s.Name != 0 && s.Rank != program.MadeUp && p.size > 0 {
+			p.hash = xxh3.HashString(t.name(&p))
+			places = append(places, p)
+		}
+	}
+	// Which alias stands for an address must not depend on their order in the table.
+	slices.SortFunc(places, func(a, b place) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.size, b.size), cmp.Compare(a.hash, b.hash))
+	})
+	return places
+}
+
+// name returns a place's name, without the module hash that ThinLTO appends to local symbols.
+func (t *symbolTable) name(p *place) string {
+	if p.index < 0 {
+		return t.Sections[^p.index].Name
+	}
+	name, _, _ := strings.Cut(t.SymbolName(uint32(p.index)), ".llvm.")
 	return name
 }
 

@@ -1,36 +1,36 @@
-package dwarf
+package elf
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"io"
 
-	"bindiff/internal/elffile"
 	"bindiff/internal/part"
 )
 
-// A fixup is what a type of relocation does to a field of a debug section.
-type fixup struct {
+// A debugReloc is what a type of relocation does to a field of a debug section.
+type debugReloc struct {
 	bits int // the field's width, or lebField
-	op   fixupOp
+	op   fieldOp
 }
 
-type fixupOp int
+type fieldOp int
 
 const (
-	set fixupOp = iota
-	add
-	subtract
+	opSet fieldOp = iota
+	opAdd
+	opSubtract
 )
 
 const lebField = -1
 
-func absolute[T ~int](type32, type64 T) map[uint32]fixup {
-	return map[uint32]fixup{uint32(type32): {32, set}, uint32(type64): {64, set}}
+func absolute[T ~int](type32, type64 T) map[uint32]debugReloc {
+	return map[uint32]debugReloc{uint32(type32): {32, opSet}, uint32(type64): {64, opSet}}
 }
 
-// fixups returns the relocations that compilers use in debug sections, from each psABI. The others
+// debugRelocs returns the relocations that compilers use in debug sections, from each psABI. The others
 // are offsets of thread-local variables, which show only in the hash of the relocations.
-func fixups(machine elf.Machine) map[uint32]fixup {
+func debugRelocs(machine elf.Machine) map[uint32]debugReloc {
 	const m68k32, alpha32, alpha64, amdgpu32, amdgpu64, bpf64, bpf32, cuda32, cuda64 = 1, 1, 2, 6, 3, 2, 3, 1, 2
 	switch machine {
 	case elf.EM_X86_64:
@@ -45,7 +45,7 @@ func fixups(machine elf.Machine) map[uint32]fixup {
 		return absolute(elf.R_MIPS_32, elf.R_MIPS_64)
 	case elf.EM_SPARC, elf.EM_SPARC32PLUS, elf.EM_SPARCV9:
 		all := absolute(elf.R_SPARC_32, elf.R_SPARC_64)
-		all[uint32(elf.R_SPARC_UA32)], all[uint32(elf.R_SPARC_UA64)] = fixup{32, set}, fixup{64, set}
+		all[uint32(elf.R_SPARC_UA32)], all[uint32(elf.R_SPARC_UA64)] = debugReloc{32, opSet}, debugReloc{64, opSet}
 		return all
 	case elf.EM_ALPHA:
 		return absolute(alpha32, alpha64)
@@ -56,16 +56,16 @@ func fixups(machine elf.Machine) map[uint32]fixup {
 	case elf.EM_CUDA:
 		return absolute(cuda32, cuda64)
 	case elf.EM_ARM:
-		return map[uint32]fixup{uint32(elf.R_ARM_ABS32): {32, set}}
+		return map[uint32]debugReloc{uint32(elf.R_ARM_ABS32): {32, opSet}}
 	case elf.EM_386, elf.EM_68K, elf.EM_SH, elf.EM_PARISC:
-		return map[uint32]fixup{m68k32: {32, set}} // the same number on all four
+		return map[uint32]debugReloc{m68k32: {32, opSet}} // the same number on all four
 	case elf.EM_RISCV:
 		const setULEB, subULEB = 60, 61
 		all := withSums(absolute(elf.R_RISCV_32, elf.R_RISCV_64), uint32(elf.R_RISCV_ADD8), uint32(elf.R_RISCV_SUB8), 8, 16, 32, 64)
 		for i, bits := range []int{6, 8, 16, 32} {
-			all[uint32(elf.R_RISCV_SET6)+uint32(i)] = fixup{bits, set}
+			all[uint32(elf.R_RISCV_SET6)+uint32(i)] = debugReloc{bits, opSet}
 		}
-		all[uint32(elf.R_RISCV_SUB6)], all[setULEB], all[subULEB] = fixup{6, subtract}, fixup{lebField, set}, fixup{lebField, subtract}
+		all[uint32(elf.R_RISCV_SUB6)], all[setULEB], all[subULEB] = debugReloc{6, opSubtract}, debugReloc{lebField, opSet}, debugReloc{lebField, opSubtract}
 		return all
 	case elf.EM_LOONGARCH:
 		all := withSums(absolute(elf.R_LARCH_32, elf.R_LARCH_64), uint32(elf.R_LARCH_ADD8), uint32(elf.R_LARCH_SUB8), 8, 16, 24, 32, 64)
@@ -76,46 +76,11 @@ func fixups(machine elf.Machine) map[uint32]fixup {
 }
 
 // withSums adds consecutive types that add to and subtract from fields of the given widths.
-func withSums(all map[uint32]fixup, firstAdd, firstSub uint32, widths ...int) map[uint32]fixup {
+func withSums(all map[uint32]debugReloc, firstAdd, firstSub uint32, widths ...int) map[uint32]debugReloc {
 	for i, bits := range widths {
-		all[firstAdd+uint32(i)], all[firstSub+uint32(i)] = fixup{bits, add}, fixup{bits, subtract}
+		all[firstAdd+uint32(i)], all[firstSub+uint32(i)] = debugReloc{bits, opAdd}, debugReloc{bits, opSubtract}
 	}
 	return all
-}
-
-// placeSections returns each section's address. In a relocatable object it plays the linker: code
-// and data get addresses of their own, and a debug section its offset among those of its kind.
-func (src *source) placeSections() []uint64 {
-	const gap = 1 << 12 // keeps the end of one section from being the start of the next
-	bases := make([]uint64, len(src.elf.Sections))
-	next := uint64(1 << 24)
-	for i := range src.elf.Sections {
-		if s := &src.elf.Sections[i]; src.elf.Type != elf.ET_REL {
-			bases[i] = s.Addr
-		} else if s.Has(elf.SHF_ALLOC) {
-			bases[i], next = next, next+(s.Size+2*gap)&^(gap-1)
-		}
-	}
-	for _, pieces := range src.pieces {
-		var off uint64
-		for _, s := range pieces {
-			bases[s.Index] = off
-			if c, ok := src.elf.Compression(s); ok {
-				off += c.Size
-			} else {
-				off += uint64(s.Extent.Len)
-			}
-		}
-	}
-	return bases
-}
-
-// address returns a symbol's address among the placed sections.
-func (src *source) address(sym elffile.Symbol) uint64 {
-	if bases := src.bases(); src.elf.Type == elf.ET_REL && int(sym.Section) < len(bases) {
-		return bases[sym.Section] + sym.Value
-	}
-	return sym.Value
 }
 
 // relocateWindow is how much of a section is relocated at a time. Each window takes a pass over
@@ -123,10 +88,10 @@ func (src *source) address(sym elffile.Symbol) uint64 {
 const relocateWindow = 16 << 20
 
 // relocate returns a section's content with its relocations applied.
-func (src *source) relocate(s *elffile.Section, content part.Blob) (part.Blob, error) {
+func (d *debugSections) relocate(s *section, content part.Blob) (part.Blob, error) {
 	const maxField = 16
-	known := fixups(src.elf.Machine)
-	return src.env.Decode(content.Size(), func(w io.Writer) error {
+	known := debugRelocs(d.Machine)
+	return d.env.Decode(content.Size(), func(w io.Writer) error {
 		var carried []byte // the start of the window, where a field of the one before reached into it
 		for off := int64(0); off < content.Size(); off += relocateWindow {
 			window := make([]byte, min(relocateWindow+maxField, content.Size()-off))
@@ -135,15 +100,15 @@ func (src *source) relocate(s *elffile.Section, content part.Blob) (part.Blob, e
 			}
 			copy(window, carried)
 			size := min(len(window), relocateWindow)
-			for _, table := range src.relocs[s.Index] {
-				relocs := src.elf.Relocs(table)
+			for _, table := range d.relocs[s.Index] {
+				relocs := d.Relocs(table)
 				symbols := relocs.Symbols()
 				for r := range relocs.All() {
 					if fix, ok := known[r.Type]; ok && symbols != nil && r.Offset-uint64(off) < uint64(size) {
-						if relocs.Type == elf.SHT_REL && fix.op == set {
-							fix.op = add // the field holds the addend
+						if relocs.Type == elf.SHT_REL && fix.op == opSet {
+							fix.op = opAdd // the field holds the addend
 						}
-						src.apply(fix, window[r.Offset-uint64(off):], src.address(symbols.At(int(r.Symbol)))+uint64(r.Addend))
+						fix.apply(window[r.Offset-uint64(off):], d.Order, d.address(symbols.At(int(r.Symbol)))+uint64(r.Addend))
 					}
 				}
 			}
@@ -157,7 +122,7 @@ func (src *source) relocate(s *elffile.Section, content part.Blob) (part.Blob, e
 }
 
 // apply changes the field that data starts with.
-func (src *source) apply(fix fixup, data []byte, value uint64) {
+func (fix debugReloc) apply(data []byte, order binary.ByteOrder, value uint64) {
 	perByte, size := min(fix.bits, 8), (fix.bits+7)/8
 	if fix.bits == lebField {
 		for perByte, size = 7, 1; size < min(len(data), 10) && data[size-1] >= 0x80; {
@@ -168,7 +133,7 @@ func (src *source) apply(fix fixup, data []byte, value uint64) {
 		return
 	}
 	mask := byte(1<<perByte - 1)
-	big := fix.bits != lebField && elf.Data(src.elf.Ident[elf.EI_DATA]) == elf.ELFDATA2MSB
+	big := fix.bits != lebField && order == binary.BigEndian
 	digit := func(i int) *byte {
 		if big {
 			return &data[size-1-i]
@@ -180,11 +145,11 @@ func (src *source) apply(fix fixup, data []byte, value uint64) {
 		old |= uint64(*digit(i)&mask) << (i * perByte)
 	}
 	switch fix.op {
-	case add:
+	case opAdd:
 		value = old + value
-	case subtract:
+	case opSubtract:
 		value = old - value
-	case set:
+	case opSet:
 	}
 	for i := range size {
 		*digit(i) = *digit(i)&^mask | byte(value>>(i*perByte))&mask

@@ -1,9 +1,10 @@
-package dwarf
+package elf
 
 import (
 	"bytes"
 	"debug/dwarf"
 	"debug/elf"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"os"
@@ -12,13 +13,14 @@ import (
 	"strings"
 	"testing"
 
+	views "bindiff/extract/internal/program/dwarf"
 	"bindiff/internal/elffile"
 	"bindiff/internal/part"
 	"bindiff/internal/parttest"
 )
 
-// format opens only the debug information of an ELF file.
-var format = part.Format{
+// debugFormat opens only the debug information of an ELF file.
+var debugFormat = part.Format{
 	Name:  "elf",
 	Sniff: func(head []byte, _ part.Blob) bool { return elffile.HasMagic(head) },
 	Open: func(blob part.Blob, env part.Env) (*part.Opened, error) {
@@ -26,10 +28,11 @@ var format = part.Format{
 		if err != nil {
 			return nil, err
 		}
-		parts, _ := Parts(f, env)
-		return &part.Opened{Parts: parts}, nil
+		return &part.Opened{Parts: views.Parts(newFile(f, env).takeDebugInfo(), env)}, nil
 	},
 }
+
+const elsewhere = "(in the supplementary file)"
 
 var sources = map[string]string{
 	"list.c": `#define STEP 3
@@ -69,9 +72,9 @@ func build(t testing.TB, command string) []byte {
 	return parttest.ReadFile(t, filepath.Join(dir, "out"))
 }
 
-func open(t testing.TB, data []byte) *parttest.Dump {
+func openDebug(t testing.TB, data []byte) *parttest.Dump {
 	t.Helper()
-	d := parttest.Open(t, format, data, parttest.NewEnv(t, "input"))
+	d := parttest.Open(t, debugFormat, data, parttest.NewEnv(t, "input"))
 	if d.Err != nil {
 		t.Fatal(d.Err)
 	}
@@ -100,12 +103,12 @@ func changedRows(a, b *parttest.Dump) map[string][]string {
 func TestOnlyWhatChangedDiffers(t *testing.T) {
 	for _, flags := range []string{"-gdwarf-2", "-gdwarf-4 -gpubnames -gz", "-gdwarf-5 -g3 -ffunction-sections", "-gdwarf-5 -gdwarf64 -g", "-g3 -r"} {
 		t.Run(flags, func(t *testing.T) {
-			base := open(t, build(t, "cc "+flags+" list.c main.c -o out"))
+			base := openDebug(t, build(t, "cc "+flags+" list.c main.c -o out"))
 			if rest := base.Bodies["DWARF bytes that no unit uses"]; rest != "" {
 				t.Errorf("bytes were not reached:\n%s", rest)
 			}
 
-			moved := open(t, build(t, "DIR=/a/much/longer/path; cc "+flags+" main.c list.c -o out"))
+			moved := openDebug(t, build(t, "DIR=/a/much/longer/path; cc "+flags+" main.c list.c -o out"))
 			changed := changedRows(base, moved)
 			if len(changed) != 1 || len(changed["DWARF units"]) == 0 {
 				t.Errorf("another path and link order changed %q", changed)
@@ -116,7 +119,7 @@ func TestOnlyWhatChangedDiffers(t *testing.T) {
 				}
 			}
 
-			changed = changedRows(base, open(t, build(t, "cc -DGROW "+flags+" list.c main.c -o out")))
+			changed = changedRows(base, openDebug(t, build(t, "cc -DGROW "+flags+" list.c main.c -o out")))
 			rows := strings.Join(slices.Concat(slices.Collect(maps.Values(changed))...), "\n")
 			if !strings.Contains(rows, "line program for total") || len(changed["DWARF entries"]) > 12 {
 				t.Errorf("a grown function changed:\n%s", rows)
@@ -157,7 +160,7 @@ func TestAgreesWithTheStandardLibrary(t *testing.T) {
 				}
 			}
 		}
-		for _, row := range open(t, data).Rows["DWARF entries"] {
+		for _, row := range openDebug(t, data).Rows["DWARF entries"] {
 			var n int
 			if strings.Contains(row.Text, "nothing at") {
 				t.Errorf("a reference was not resolved: %s", row.Text)
@@ -182,7 +185,7 @@ func TestAgreesWithTheStandardLibrary(t *testing.T) {
 func TestSplitUnit(t *testing.T) {
 	for _, version := range []string{"4", "5"} {
 		command := "cc -gdwarf-" + version + " -g -gsplit-dwarf -c list.c && mv "
-		skeleton, split := open(t, build(t, command+"list.o out")), open(t, build(t, command+"list.dwo out"))
+		skeleton, split := openDebug(t, build(t, command+"list.o out")), openDebug(t, build(t, command+"list.dwo out"))
 		id := func(rows []part.Row) string {
 			for _, row := range rows {
 				if len(row.Fields) == 1 && row.Fields[0].Role == part.RandomID {
@@ -204,7 +207,7 @@ func TestSupplementaryFile(t *testing.T) {
 	parttest.NeedTool(t, "dwz")
 	const command = "cc -g list.c main.c -o one && cp one two && dwz -m common -M common one two && mv "
 	program, common := build(t, command+"one out"), build(t, command+"common out")
-	if units := open(t, program).Bodies["DWARF units"]; !strings.Contains(units, "producer: "+elsewhere) {
+	if units := openDebug(t, program).Bodies["DWARF units"]; !strings.Contains(units, "producer: "+elsewhere) {
 		t.Errorf("without the supplementary file:\n%s", units)
 	}
 	f, err := elffile.Open(part.FromBytes(common))
@@ -214,7 +217,7 @@ func TestSupplementaryFile(t *testing.T) {
 	id, _ := f.BuildID()
 	env := parttest.NewEnv(t, "input")
 	env.DebugFiles = map[string][]byte{id: common}
-	d := parttest.Open(t, format, program, env)
+	d := parttest.Open(t, debugFormat, program, env)
 	all := d.Bodies["DWARF units"] + d.Bodies["DWARF entries"]
 	if d.Err != nil || strings.Contains(all, elsewhere) || strings.Contains(all, "nothing at") || !strings.Contains(all, "producer: GNU C") {
 		t.Errorf("with the supplementary file: %v\n%s", d.Err, all)
@@ -231,21 +234,21 @@ func TestFlippedBytesChangeTheTables(t *testing.T) {
 		t.Fatal(err)
 	}
 	env := parttest.NewEnv(t, "input")
-	base := open(t, data)
-	_, sections := Parts(f, env)
+	base := openDebug(t, data)
+	sections := newFile(f, env).takeDebugInfo().Sections
 	var total, hashOnly int
 	for _, s := range sections {
-		for off := s.Extent.Off; off < s.Extent.End(); off++ {
+		for off := s.Stored[0].Off; off < s.Stored[0].End(); off++ {
 			data[off] ^= 4
-			d := parttest.Open(t, format, data, env)
+			d := parttest.Open(t, debugFormat, data, env)
 			data[off] ^= 4
 			if d.Bodies["DWARF sections"] == base.Bodies["DWARF sections"] {
-				t.Fatalf("byte %d of %s changes no hash", off-s.Extent.Off, s.Name)
+				t.Fatalf("byte %d of %s changes no hash", off-s.Stored[0].Off, s.Name)
 			}
 			d.Bodies["DWARF sections"] = base.Bodies["DWARF sections"]
 			if total++; maps.Equal(d.Bodies, base.Bodies) && s.Name != ".debug_abbrev" {
 				hashOnly++
-				t.Logf("byte %d of %s changes only a hash", off-s.Extent.Off, s.Name)
+				t.Logf("byte %d of %s changes only a hash", off-s.Stored[0].Off, s.Name)
 			}
 		}
 	}
@@ -255,33 +258,21 @@ func TestFlippedBytesChangeTheTables(t *testing.T) {
 }
 
 func TestRelocationsOfVariableWidth(t *testing.T) {
-	src := &source{elf: &elffile.File{}}
 	for _, c := range []struct {
-		fix        fixup
+		fix        debugReloc
 		value      uint64
 		data, want string
 	}{
-		{fixup{6, set}, 0x45, "\x40\xff", "\x45\xff"},
-		{fixup{6, subtract}, 6, "\x45", "\x7f"},
-		{fixup{16, add}, 0x101, "\xff\x00\x07", "\x00\x02\x07"},
-		{fixup{lebField, set}, 300, "\x80\x80\x00\x09", "\xac\x82\x00\x09"},
-		{fixup{lebField, subtract}, 200, "\xac\x02", "\xe4\x00"},
-		{fixup{32, set}, 1, "\x00\x00", "\x00\x00"},
+		{debugReloc{6, opSet}, 0x45, "\x40\xff", "\x45\xff"},
+		{debugReloc{6, opSubtract}, 6, "\x45", "\x7f"},
+		{debugReloc{16, opAdd}, 0x101, "\xff\x00\x07", "\x00\x02\x07"},
+		{debugReloc{lebField, opSet}, 300, "\x80\x80\x00\x09", "\xac\x82\x00\x09"},
+		{debugReloc{lebField, opSubtract}, 200, "\xac\x02", "\xe4\x00"},
+		{debugReloc{32, opSet}, 1, "\x00\x00", "\x00\x00"},
 	} {
 		data := []byte(c.data)
-		if src.apply(c.fix, data, c.value); string(data) != c.want {
+		if c.fix.apply(data, binary.LittleEndian, c.value); string(data) != c.want {
 			t.Errorf("%+v with %d on %x gives %x, want %x", c.fix, c.value, c.data, data, c.want)
-		}
-	}
-}
-
-func TestHoldsPath(t *testing.T) {
-	for name, want := range map[string]bool{
-		"/src/a.c": true, "(lambda at /src/a.cc:3:9)": true, `ROOT "/build"`: true, "(unnamed struct at ../a.c:1:1)": true,
-		"operator/": false, "net/http.Client": false, "total": false,
-	} {
-		if holdsPath([]byte(name)) != want {
-			t.Errorf("holdsPath(%q) is not %v", name, want)
 		}
 	}
 }
@@ -290,5 +281,5 @@ func FuzzDebugInformation(f *testing.F) {
 	for _, flags := range []string{"-gdwarf-5 -gpubnames -r", "-gdwarf-3 -c", "-g3 -undef -c"} {
 		f.Add(build(f, "cc -g "+flags+" list.c -o out"), false)
 	}
-	parttest.Fuzz(f, format)
+	parttest.Fuzz(f, debugFormat)
 }
