@@ -3,6 +3,7 @@ module bindiff
 go 1.26.0
 
 require (
+	github.com/BurntSushi/toml v1.6.0
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/anchore/go-lzo v0.1.1
 	github.com/blakesmith/ar v0.0.0-20190502131153-809d4375e1fb

@@ -13,6 +13,7 @@ func (c *comparison) conclude(root *result) {
 	demoteIndirect(root)
 	settle(root, allDone)
 	settle(root, fileDone)
+	markLikely(root)
 
 	var builds *explain.Builds
 	for r := range root.all() {
@@ -20,13 +21,16 @@ func (c *comparison) conclude(root *result) {
 		c.report.HiddenCount += r.hidden
 		c.report.TimedOut = c.report.TimedOut || r.timedOut
 	}
-	var located []explain.Located
+	var located places
 	c.report.Root = root.node
 	c.assemble(root, explain.Located{}, &located)
 	switch {
-	case len(located) > 0:
-		c.report.Verdict, c.report.Findings = report.Different, explain.Findings(located, builds, c.settings)
-		markProven(located)
+	case len(located.standing) > 0:
+		c.report.Verdict, c.report.Findings = report.Different, explain.Findings(located.standing, builds, c.settings)
+		explain.NoteMembers(located.all)
+		markProven(located.all)
+		reviewReleases(root, &c.report)
+		c.report.Notable = collectNotable(root)
 		if builds != nil {
 			c.report.Environment = explain.EnvironmentChanges(builds)
 		}
@@ -46,6 +50,9 @@ func (c *comparison) conclude(root *result) {
 	c.report.Follows = 0
 }
 
+// places lists the nodes that have causes. What only likely follows from a finding is not standing.
+type places struct{ all, standing []explain.Located }
+
 // markProven tells each node which of its causes are proven wherever they show in it.
 func markProven(located []explain.Located) {
 	for _, l := range located {
@@ -62,21 +69,34 @@ func (r *result) visible() bool {
 
 // assemble links the visible nodes below r, and lists those with causes. It reports whether it
 // listed any. around has the path to r, and what r inherits.
-func (c *comparison) assemble(r *result, around explain.Located, located *[]explain.Located) (caused bool) {
+func (c *comparison) assemble(r *result, around explain.Located, located *places) (caused bool) {
 	here := explain.Located{Path: around.Path, Node: r.node, Target: cmp.Or(r.target, around.Target), Makers: append(slices.Clip(around.Makers), r.makers...)}
+	var likely []explain.Observation
 	for _, o := range r.observations {
 		if o.Cause == "" {
 			c.report.Follows++
 			continue
 		}
 		o.Item, o.Left, o.Right, o.Detail = cleanText(o.Item), cleanText(o.Left), cleanText(o.Right), cleanText(o.Detail)
-		here.Observations = append(here.Observations, o.Observation)
+		if o.likely {
+			likely = append(likely, o.Observation)
+		} else {
+			here.Observations = append(here.Observations, o.Observation)
+		}
 		r.node.Causes = append(r.node.Causes, o.Cause)
 	}
+	standing := len(here.Observations)
+	here.Observations = append(here.Observations, likely...)
+	c.report.Likely += len(likely)
 	if caused = len(here.Observations) > 0; caused {
 		slices.Sort(r.node.Causes)
 		r.node.Causes = slices.Compact(r.node.Causes)
-		*located = append(*located, here)
+		r.node.Likely = r.likelyCauses()
+		located.all = append(located.all, here)
+	}
+	if standing > 0 {
+		here.Observations = here.Observations[:standing:standing] // shared, since explaining revises them
+		located.standing = append(located.standing, here)
 	}
 	r.node.Details = nil
 	for _, child := range r.children {

@@ -19,7 +19,9 @@ import (
 func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	a, b := f.sides[0].opened, f.sides[1].opened
 	f.learn(r, a, b)
+	c.learnReleases(f, r)
 	matching := c.pairParts(f)
+	matching.learnFromNames(r)
 	c.watchHashedNames(f, matching.renamed)
 	pairs := c.dropEqual(f, matching.pairs)
 	shares, err := c.divide(f, pairs)
@@ -51,6 +53,7 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	r.resized = r.resized || slices.ContainsFunc(pairs, match.oneSided)
 	r.node.Comments = append(notes(a, b), r.node.Comments...)
 	c.illustrate(f, r)
+	c.noteOpened(f, r, pairs)
 	c.checkClaims(f, r, pairs)
 	r.keptLayout = keptItsLayout(f)
 	settle(r, containerDone)
@@ -58,7 +61,7 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 
 // learn takes from the opened blobs what their parts inherit.
 func (f *frame) learn(r *result, a, b *part.Opened) {
-	r.id = buildID{a.ID, b.ID}
+	r.id, r.isProgram = buildID{a.ID, b.ID}, f.machine() != part.NoCode
 	r.makers = slices.DeleteFunc([]string{cmp.Or(b.Packer, a.Packer), cmp.Or(b.Generator, a.Generator)}, func(tool string) bool { return tool == "" })
 	f.generator = cmp.Or(b.Generator, a.Generator, f.generator)
 	if a.Environment != nil && b.Environment != nil {

@@ -38,6 +38,7 @@ type frame struct {
 	advice    string
 	generator string
 	builds    *explain.Builds
+	releases  *releases    // nil unless the blobs lie in two releases
 	ledger    *ledger      // where files below leave their digests, or nil
 	decided   *atomic.Bool // set if only the verdict is wanted: whether a difference has been found
 }
@@ -66,7 +67,7 @@ func (c *comparison) enter(parent *frame, pair *pairing) *frame {
 	first := pair.first()
 	f := &frame{
 		parent: parent, scope: c.store.NewScope(), depth: parent.depth, span: pair.span,
-		archives: parent.archives, crowd: pair.crowd, detail: pair.detail, generator: parent.generator, builds: parent.builds, decided: parent.decided,
+		archives: parent.archives, crowd: pair.crowd, detail: pair.detail, generator: parent.generator, builds: parent.builds, releases: parent.releases, decided: parent.decided,
 	}
 	f.role, f.advice = parent.inherited(first)
 	if len(c.Masks) > 0 {

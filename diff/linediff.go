@@ -224,6 +224,7 @@ func (s *lineSink) explain(left, right []lines.Line) {
 		s.r.observe(explain.Observation{Cause: report.LineEndings, Detail: "a newline on one side only"})
 		left, right = left[:n], right[:m]
 	}
+	left, right = takeVersionLines(s.r, s.view, left, right)
 	for side, changed := range [2][]lines.Line{left, right} {
 		s.rows[side] = s.rows[side][:0]
 		for i := range changed {

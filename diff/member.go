@@ -110,6 +110,7 @@ func (c *comparison) compareContent(f *frame, pair *pairing, r *result) bool {
 	} else {
 		f.parent.recordDigests(f, pair, func() { c.compareBlobs(f, r) })
 	}
+	f.noteFileTraits(pair, r)
 	return true
 }
 

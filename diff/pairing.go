@@ -2,7 +2,6 @@ package diff
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -108,8 +107,8 @@ type matcher struct {
 	renamed map[string]string
 }
 
-// pairParts pairs by key; then files by their names without a compression suffix; then by content;
-// then by their names without their archive's.
+// pairParts pairs by key; then files by their names without a compression suffix or a version; then
+// by content; then by looser forms of their names.
 func (c *comparison) pairParts(f *frame) *matcher {
 	a, b := f.sides[0].opened, f.sides[1].opened
 	m := &matcher{c: c, f: f, pairs: make([]match, a.Len())}
@@ -134,8 +133,10 @@ func (c *comparison) pairParts(f *frame) *matcher {
 		return partKey{extract.WithoutCompression(p.Key), 'm'}
 	})
 	if f.decided == nil {
+		m.pairByVersionlessName()
 		m.pairByContent()
-		m.pairByVersionedName()
+		m.pairByArchiveName()
+		m.pairByNumberlessName()
 	}
 	for _, j := range m.left[1] {
 		m.pairs = append(m.pairs, match{index: [2]int32{absent, j}})
@@ -244,23 +245,6 @@ func (m *matcher) family(p *part.Part) string {
 	}
 	family := extract.Family(p.Name()) // the folders around it tell what its name means
 	return family[strings.LastIndexByte(family, '/')+1:]
-}
-
-// pairByVersionedName pairs leftover files that are named after their archives, whose names hold
-// different versions: demo-1.0/README in demo-1.0.tar, or pkg-demo-1.0.tar.zst in demo-1.0.conda.
-func (m *matcher) pairByVersionedName() {
-	if m.f.isDirectory() || m.c.RenameSimilarity == 0 {
-		return
-	}
-	m.pairBy(func(side int, p part.Part) partKey {
-		archive := m.f.sides[side].Name()
-		stem := strings.TrimSuffix(archive, path.Ext(archive))
-		before, after, found := strings.Cut(p.Key, stem)
-		if !found || !strings.ContainsAny(stem, "0123456789") || !p.File || m.c.excludesFile(&p) {
-			return partKey{}
-		}
-		return partKey{before + "\x00" + after, 'm'}
-	})
 }
 
 func (m *matcher) holdsOneFile(side int) bool {

@@ -122,7 +122,10 @@ func (c *comparison) compareRecord(view view, table *records.Table, change recor
 	isCode := func(o observation) bool { return o.Cause == report.Code }
 	if first := slices.IndexFunc(r.observations, isCode); first >= 0 {
 		o := r.observations[first].Observation
-		o.Item, o.Left, o.Right, o.Detail, o.Count = r.node.Source1, "", "", cmp.Or(detail, o.Detail), 1
+		o.Item, o.Detail, o.Count = r.node.Source1, cmp.Or(detail, o.Detail), 1
+		if !r.onlyNumbers { // then the first instruction says little
+			o.Left, o.Right = "", ""
+		}
 		o.Noun = table.Noun
 		if view.of.machine() == part.VirtualMachine {
 			o.Variant = explain.Bytecode

@@ -36,6 +36,9 @@ type result struct {
 	keptLayout  bool // see keptItsLayout
 	timedOut    bool
 	onlyNumbers bool // a function whose instructions differ in nothing else
+	isProgram   bool
+	releases    *releases // if the blobs are two releases
+	notable     []notable
 }
 
 // An observation is a cause, or a consequence that waits for its cause to be found.
@@ -43,6 +46,7 @@ type observation struct {
 	explain.Observation
 	folded   bool
 	indirect bool // a change in code that only debug information tells of
+	likely   bool // it likely follows from a finding
 }
 
 func (o *observation) waitsAs(role part.Role) bool {

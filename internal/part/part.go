@@ -73,6 +73,9 @@ type Opened struct {
 	Packages []string          // the keys of the parts that are binary packages, for the headline
 	Targets  map[string]string // by key, the GPU that a part holds code for: "gfx803"
 
+	Release Edition // the version that the blob itself states
+	Traits  Traits  // may be nil
+
 	ID          string   // the build ID, in hex, which a file shares with its debug file
 	Generator   string   // the tool that the blob names as its maker: "GCC 12.2.0"
 	Packer      string   // the tool that put its files together, but did not write them: "Maven"

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"bindiff/extract/internal/pkg/release"
 	"bindiff/extract/internal/pkg/sums"
 	"bindiff/internal/part"
 )
@@ -33,7 +34,7 @@ func openListing(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if d == nil {
 		return nil, errors.New("the control file cannot be read")
 	}
-	opened := &part.Opened{Environment: d.environment()}
+	opened := &part.Opened{Environment: d.environment(), Release: release.Debian(d.find("Version").value())}
 	for _, f := range d.fields {
 		opened.Parts = append(opened.Parts, fieldView(f, d.kind()))
 	}

@@ -56,6 +56,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	}
 	r.payload = part.Extent{Off: r.main.at.End(), Len: blob.Size() - r.main.at.End()}
 	r.main.joinDependencies()
+	opened.Release, opened.Traits = r.main.release(), r.main.traits
 	files := readFiles(r.main)
 	payload := []part.Extent{r.payload}
 	opened.Parts = append(opened.Parts,
@@ -103,6 +104,8 @@ func (r *rpm) headerField(name, value string) part.Field {
 	switch name {
 	case "BUILDTIME", "CHANGELOGTIME":
 		return part.Field{Role: part.Timestamp, Advice: timeAdvice}
+	case "EPOCH", "VERSION", "RELEASE":
+		return part.Field{Role: part.Version}
 	case "BUILDHOST":
 		return part.Field{Role: part.Host, Advice: "Define %_buildhost as a fixed name."}
 	case "COOKIE": // the host and the time
