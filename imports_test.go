@@ -21,6 +21,7 @@ var layers = []struct {
 	{"diff", []string{"diff/report", "extract"}},
 	{"extract", []string{"elfview"}},
 	{"elfview", nil},
+	{"internal/rebuild", []string{"diff/report"}},
 	{"internal/explain", []string{"diff/report"}},
 	{"internal/batch", []string{"diff", "diff/report", "render"}},
 	{"internal", nil},
@@ -50,7 +51,7 @@ func TestImportsRunOneWay(t *testing.T) {
 			switch checked++; {
 			case from < 0:
 				t.Fatalf("%s is in no layer", pkg)
-			case imported == "os/exec" && !slices.Contains([]string{"cmd", "tools"}, layers[from].folder) && pkg != "bindiff/internal/parttest":
+			case imported == "os/exec" && !slices.Contains([]string{"cmd", "tools", "internal/rebuild"}, layers[from].folder) && pkg != "bindiff/internal/parttest":
 				t.Errorf("%s runs other programs", pkg)
 			case to >= 0 && to != from && !strings.HasPrefix(layers[to].folder, "internal") && !slices.Contains(layers[from].imports, layers[to].folder):
 				t.Errorf("%s may not import %s", pkg, imported)

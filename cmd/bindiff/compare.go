@@ -20,6 +20,17 @@ func (c *config) comparePaths(ctx context.Context) (status int, err error) {
 		return exitTrouble, err
 	}
 	steps := c.newTimer()
+	r, err := c.compareShowingProgress(ctx, [2]string(c.paths))
+	if err != nil {
+		return exitTrouble, err
+	}
+	defer func() { err = errors.Join(err, r.Close()) }()
+	steps.done("compare")
+	accept(r)
+	return c.finish(ctx, r, steps)
+}
+
+func (c *config) compareShowingProgress(ctx context.Context, paths [2]string) (*report.Report, error) {
 	options := c.compare
 	if c.view != "" {
 		options.View = diff.View{Name: c.view, Demangle: c.demangle}
@@ -29,19 +40,12 @@ func (c *config) comparePaths(ctx context.Context) (status int, err error) {
 		defer removeToolFolder()
 	}
 	options.Progress = c.newProgress()
-	r, err := diff.Compare(ctx, c.paths[0], c.paths[1], options)
-	clearBar()
-	if err != nil {
-		return exitTrouble, err
-	}
-	defer func() { err = errors.Join(err, r.Close()) }()
-	steps.done("compare")
-	accept(r)
-	return c.finish(r, steps)
+	defer clearBar()
+	return diff.Compare(ctx, paths[0], paths[1], options)
 }
 
 // renderSaved writes the reports for a saved comparison.
-func (c *config) renderSaved() (int, error) {
+func (c *config) renderSaved(ctx context.Context) (int, error) {
 	accept, err := c.readAllowList()
 	if err != nil {
 		return exitTrouble, err
@@ -54,7 +58,7 @@ func (c *config) renderSaved() (int, error) {
 	steps.done("load")
 	accept(r)
 	c.outputEmpty = true
-	return c.finish(r, steps)
+	return c.finish(ctx, r, steps)
 }
 
 // readReport loads a JSON report from a file, or from standard input for "-".
@@ -95,7 +99,10 @@ func (c *config) readAllowList() (func(*report.Report), error) {
 }
 
 // finish writes the reports and the notices, and returns the exit status.
-func (c *config) finish(r *report.Report, steps *timer) (int, error) {
+func (c *config) finish(ctx context.Context, r *report.Report, steps *timer) (int, error) {
+	if err := c.findSources(ctx, r, steps); err != nil {
+		return exitTrouble, err
+	}
 	err := errors.Join(c.writeReports(r, steps), steps.write(c.profile))
 	if r.HiddenCount > 0 && !c.quiet {
 		noun := "differences were"

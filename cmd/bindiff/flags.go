@@ -24,6 +24,9 @@ type config struct {
 
 	batch, dashboard, previous, notes string
 
+	source, build, vary string
+	bisect              bool
+
 	progress, debug bool
 	statusFD        int
 	profile         string
@@ -52,6 +55,7 @@ func newConfig() *config {
 		{"Reports (any number; - is standard output)", c.reportFlags},
 		{"What to compare", c.comparisonFlags},
 		{"What is known about each build", c.factsFlags},
+		{"From the source", c.sourceFlags},
 		{"What to hide or accept", c.hidingFlags},
 		{"Other modes", c.modeFlags},
 		{"Display limits (0 is no limit; sizes may end in K, M or G)", c.displayLimitFlags},

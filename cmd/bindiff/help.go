@@ -21,6 +21,7 @@ const purpose = "compare two build outputs, and say why they differ"
 
 var synopses = []string{
 	"[options] A B",
+	"[options] --build COMMAND OUTPUT",
 	"--show VIEW FILE [FILE2]",
 	"--batch LIST --html-dir DIR",
 	"--dashboard DIR REPORT...",
@@ -29,6 +30,8 @@ var synopses = []string{
 var examples = [][2]string{
 	{"a/pkg.changes b/pkg.changes", "Compare two uploads, packages, archives, binaries or directories."},
 	{"--summary a.deb b.deb", "Print only the causes and their fixes."},
+	{"--source src a.deb b.deb", "Also name the lines in src that wrote each difference."},
+	{"--build 'make dist' dist/app.tar.gz", "Build this folder twice, in two environments, and compare."},
 	{"--html report.html a.tar.xz b.tar.xz", "Write a page to share."},
 	{"--allow known.txt --junit out.xml a b", "Fail CI on any difference that is not a known one."},
 	{"--show nm --demangle old.so new.so", "Compare the symbols of two libraries."},

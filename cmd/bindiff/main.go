@@ -44,7 +44,12 @@ func run(ctx context.Context, args []string) (int, error) {
 	if printed, err := c.printInformation(os.Stdout); printed {
 		return exitSame, err
 	}
+	if err := c.checkSourceFlags(); err != nil {
+		return exitTrouble, err
+	}
 	switch {
+	case c.build != "":
+		return c.runBuild(ctx)
 	case c.batch != "":
 		return c.runBatch(ctx)
 	case c.dashboard != "":
@@ -52,7 +57,7 @@ func run(ctx context.Context, args []string) (int, error) {
 	case c.previous != "" || c.notes != "":
 		return exitTrouble, usagef("--previous and --notes go with --batch or --dashboard")
 	case c.loadExisting != "":
-		return c.renderSaved()
+		return c.renderSaved(ctx)
 	case c.view != "" && len(c.paths) == 1:
 		return exitSame, diff.Show(ctx, os.Stdout, c.paths[0], diff.View{Name: c.view, Demangle: c.demangle}, c.compare)
 	}
@@ -89,7 +94,7 @@ func complain(err error) {
 }
 
 // handleSignals ends the process cleanly on an interrupt, and makes a closed pipe an error. The
-// store's temporary files have no names, so only unfinished reports need removing.
+// store's temporary files have no names, so only unfinished reports and builds need removing.
 func handleSignals() {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	interrupts := make(chan os.Signal, 1)
@@ -99,6 +104,7 @@ func handleSignals() {
 		atomicfile.RemovePending()
 		removeToolFolder()
 		clearBar()
+		stopBuilds()
 		warn("stopped by a signal (%v)", received)
 		os.Exit(exitTrouble)
 	}()
