@@ -1,7 +1,6 @@
 package elf
 
 import (
-	"encoding/binary"
 	"math"
 
 	"bindiff/extract/internal/kit/cursor"
@@ -19,10 +18,7 @@ type reader struct {
 }
 
 func newReader(image *program.Program, data []byte, base uint64) reader {
-	if image.Order == binary.BigEndian {
-		return reader{cursor.Big(data), image, base}
-	}
-	return reader{cursor.Little(data), image, base}
+	return reader{cursor.New(data, image.Order), image, base}
 }
 
 // A pointer is an address, or else the number of an import's name.

@@ -58,8 +58,8 @@ func (u *unit) printEntries(out *printer) uint64 {
 	for _, v := range macros {
 		w.macros(v)
 	}
-	if w.r.err != nil {
-		out.fail(w.r.err, u.section.rawDigest(u.start, u.end))
+	if !w.r.OK() {
+		out.fail(w.r.Err(), u.section.rawDigest(u.start, u.end))
 	}
 	return w.positions
 }
@@ -229,12 +229,14 @@ func (w *walk) value(v *value) {
 	case reference, farReference, altReference:
 		w.reference(v)
 	case block, expression:
-		r := w.section.at(uint64(v.off))
+		r := w.r.first
+		r.Skip(int(v.off - r.pos()))
+		r = r.sub(v.n)
 		isLocation := v.attr == dwarf.AttrLocation || v.attr == dwarf.AttrFrameBase // Go writes blocks in any version
-		if r.end = min(r.end, v.off+int64(v.n)); v.class == expression || isLocation || w.version < 4 && v.attr != dwarf.AttrConstValue {
+		if v.class == expression || isLocation || w.version < 4 && v.attr != dwarf.AttrConstValue {
 			w.expression(&r, 0)
 		} else {
-			w.p.data(r.bytes(v.n))
+			w.p.data(r.Take(v.n))
 		}
 	case signature:
 		w.p.hex(v.n)

@@ -89,7 +89,7 @@ func operation(op uint64) (name, operands string, ok bool) {
 // expression prints the operations in r, with addresses and references resolved.
 func (w *walk) expression(r *reader, depth int) {
 	w.p.word("(")
-	for op := uint64(0); r.more(); {
+	for op := uint64(0); r.More(); {
 		if op != 0 {
 			w.p.word("; ")
 		}
@@ -102,7 +102,7 @@ func (w *walk) expression(r *reader, depth int) {
 		w.p.word(name)
 		if !ok || depth > maxNesting {
 			w.p.word(" ")
-			w.p.data(r.bytes(uint64(r.end - r.pos)))
+			w.p.data(r.Rest())
 		} else if (op == opConst4u || op == opConst8u) && isTLSOffset(*r, previous, uint64(operands[0]-'0')) {
 			w.p.word(" ")
 			w.p.threadLocal(w.file.symbols, r.uint(uint64(operands[0]-'0')))
@@ -114,31 +114,33 @@ func (w *walk) expression(r *reader, depth int) {
 		}
 	}
 	w.p.word(")")
-	w.r.fail(r.err)
+	w.r.Fail(r.Err())
 }
 
 // isTLSOffset reports whether the constant at r is the offset of a thread-local variable. The
 // operation that uses it comes next, though GCC sometimes writes that first.
 func isTLSOffset(r reader, previous, size uint64) bool {
-	r.bytes(size)
-	next := r.u8()
+	var next uint64
+	if r.Take(size); r.More() {
+		next = r.u8()
+	}
 	return next == opFormTLSAddress || next == opGNUPushTLS || previous == opFormTLSAddress || previous == opGNUPushTLS
 }
 
 func (w *walk) operand(r *reader, operand byte, depth int) {
 	switch operand {
 	case operandULEB:
-		w.p.number(r.uleb())
+		w.p.number(r.Uleb())
 	case operandSLEB:
-		w.p.signed(r.sleb())
+		w.p.signed(r.Sleb())
 	case operandAddress:
 		w.p.address(w.file.symbols, r.uint(w.addressSize))
 	case operandIndex:
-		w.p.address(w.file.symbols, w.addressAt(r, r.uleb()))
+		w.p.address(w.file.symbols, w.addressAt(r, r.Uleb()))
 	case operandTLSIndex:
-		w.p.threadLocal(w.file.symbols, w.addressAt(r, r.uleb()))
+		w.p.threadLocal(w.file.symbols, w.addressAt(r, r.Uleb()))
 	case operandType:
-		w.reference(&value{class: reference, n: r.uleb()})
+		w.reference(&value{class: reference, n: r.Uleb()})
 	case operandEntry2:
 		w.reference(&value{class: reference, n: r.uint(2)})
 	case operandEntry4:
@@ -146,11 +148,11 @@ func (w *walk) operand(r *reader, operand byte, depth int) {
 	case operandFarEntry:
 		w.reference(&value{class: farReference, n: r.uint(w.referenceSize())})
 	case operandBlock:
-		w.p.data(r.bytes(r.uleb()))
+		w.p.data(r.Take(r.Uleb()))
 	case operandShortData:
-		w.p.data(r.bytes(r.u8()))
+		w.p.data(r.Take(r.u8()))
 	case operandNested:
-		nested := r.sub(r.uleb())
+		nested := r.sub(r.Uleb())
 		w.expression(&nested, depth+1)
 	default:
 		w.p.number(r.uint(uint64(operand - '0')))

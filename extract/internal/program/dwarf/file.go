@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"bindiff/extract/internal/kit/cursor"
 	"bindiff/internal/paged"
 	"bindiff/internal/part"
 )
@@ -157,7 +158,12 @@ func (src *source) open() (*file, error) {
 			cacheSize = stringCache
 		}
 		s := &section{name: src.prefix + sectionNames[k] + src.suffix, size: blob.Size(), budget: &f.budget}
-		s.big, s.data = f.symbols.Order == binary.BigEndian && kind(k) != gdbIndex, paged.New(blob, cacheSize)
+		order := f.symbols.Order
+		if kind(k) == gdbIndex {
+			order = binary.LittleEndian
+		}
+		s.data = paged.New(blob, cacheSize)
+		s.all = cursor.Paged(func(off int) ([]byte, error) { return s.data.From(int64(off)), nil }, clamp(uint64(s.size)), order)
 		if kind(k) > types { // the units are read from end to end
 			s.read = make([]atomic.Uint64, s.size/64+1)
 		}

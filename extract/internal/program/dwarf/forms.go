@@ -127,9 +127,9 @@ func (e *encoding) readValue(r *reader, form uint64, v *value) {
 	case formData4, formData8:
 		v.class, v.n = wideConstant, r.uint(4<<(form-formData4))
 	case formUdata:
-		v.class, v.n = constant, r.uleb()
+		v.class, v.n = constant, r.Uleb()
 	case formSdata:
-		v.class, v.n = signedConstant, uint64(r.sleb())
+		v.class, v.n = signedConstant, uint64(r.Sleb())
 	case formFlagPresent:
 		v.class, v.n = constant, 1
 	case formRefSig8:
@@ -137,17 +137,17 @@ func (e *encoding) readValue(r *reader, form uint64, v *value) {
 	case formAddr:
 		v.class, v.n = address, r.uint(e.addressSize)
 	case formAddrx, formGNUAddrIndex:
-		v.class, v.n = addressIndex, r.uleb()
+		v.class, v.n = addressIndex, r.Uleb()
 	case formAddrx1, formAddrx2, formAddrx3, formAddrx4:
 		v.class, v.n = addressIndex, r.uint(form-formAddrx1+1)
 	case formSecOffset:
 		v.class, v.n = sectionOffset, r.uint(e.offsetSize)
 	case formLoclistx, formRnglistx:
-		v.class, v.n = listIndex, r.uleb()
+		v.class, v.n = listIndex, r.Uleb()
 	case formRef1, formRef2, formRef4, formRef8:
 		v.class, v.n = reference, r.uint(1<<(form-formRef1))
 	case formRefUdata:
-		v.class, v.n = reference, r.uleb()
+		v.class, v.n = reference, r.Uleb()
 	case formRefAddr:
 		v.class, v.n = farReference, r.uint(e.referenceSize())
 	case formGNURefAlt:
@@ -163,7 +163,7 @@ func (e *encoding) readValue(r *reader, form uint64, v *value) {
 	case formStrpSup, formGNUStrpAlt:
 		v.class, v.n = altStringOffset, r.uint(e.offsetSize)
 	case formStrx, formGNUStrIndex:
-		v.class, v.n = stringIndex, r.uleb()
+		v.class, v.n = stringIndex, r.Uleb()
 	case formStrx1, formStrx2, formStrx3, formStrx4:
 		v.class, v.n = stringIndex, r.uint(form-formStrx1+1)
 	default:
@@ -176,19 +176,19 @@ func (e *encoding) readSized(r *reader, form uint64, v *value) {
 	v.class = block
 	switch form {
 	case formString:
-		v.class, v.off = inlineString, r.pos
-		v.n = uint64(len(r.cstring()))
+		v.class, v.off = inlineString, r.pos()
+		v.n = uint64(len(r.CString()))
 		return
 	case formIndirect:
-		if form = r.uleb(); form != formIndirect {
+		if form = r.Uleb(); form != formIndirect {
 			e.readValue(r, form, v)
 			return
 		}
-		r.failf("an indirect form is indirect again")
+		r.Failf("an indirect form is indirect again")
 	case formExprloc:
-		v.class, v.n = expression, r.uleb()
+		v.class, v.n = expression, r.Uleb()
 	case formBlock:
-		v.n = r.uleb()
+		v.n = r.Uleb()
 	case formBlock1:
 		v.n = r.u8()
 	case formBlock2:
@@ -198,10 +198,10 @@ func (e *encoding) readSized(r *reader, form uint64, v *value) {
 	case formData16:
 		v.n = 16
 	default:
-		r.failf("unknown form %#x", form)
+		r.Failf("unknown form %#x", form)
 	}
-	v.off = r.pos
-	if r.bytes(v.n); r.err != nil {
+	v.off = r.pos()
+	if r.Skip(clamp(v.n)); !r.OK() {
 		v.n = 0
 	}
 }
@@ -244,25 +244,25 @@ func (t *abbrevTable) find(code uint64) *abbreviation {
 func readAbbrevs(r reader) *abbrevTable {
 	t := &abbrevTable{}
 	var specs []attrSpec
-	for code := r.uleb(); code != 0; code = r.uleb() {
-		a := abbreviation{tag: dwarf.Tag(r.uleb()), children: r.u8() != 0}
+	for code := r.Uleb(); code != 0; code = r.Uleb() {
+		a := abbreviation{tag: dwarf.Tag(r.Uleb()), children: r.u8() != 0}
 		first := len(specs)
-		for r.err == nil {
-			spec := attrSpec{attr: dwarf.Attr(r.uleb()), form: uint32(r.uleb())}
+		for r.OK() {
+			spec := attrSpec{attr: dwarf.Attr(r.Uleb()), form: uint32(r.Uleb())}
 			if spec.attr == 0 && spec.form == 0 {
 				break
 			}
 			if spec.form == formImplicitConst {
-				spec.implicit = r.sleb()
+				spec.implicit = r.Sleb()
 			}
 			if specs = append(specs, spec); len(specs)-first > maxAttributes {
-				r.failf("an abbreviation has over %d attributes", maxAttributes)
+				r.Failf("an abbreviation has over %d attributes", maxAttributes)
 			}
 		}
 		a.specs = specs[first:]
 		switch {
 		case t.weight() > maxAbbreviations:
-			r.failf("a table has over %d abbreviations", maxAbbreviations)
+			r.Failf("a table has over %d abbreviations", maxAbbreviations)
 		case code == uint64(len(t.dense))+1:
 			t.dense = append(t.dense, a)
 		case t.sparse == nil:

@@ -4,10 +4,10 @@ package dwarf
 // and with the common entry that it refers to.
 func (f *file) frames() (records []record) {
 	s := f.sections[frame]
-	for all := s.at(0); all.more(); {
-		start := all.pos
+	for all := s.at(0); all.More(); {
+		start := all.pos()
 		r, offsetSize := all.contribution()
-		if common := r.uint(offsetSize); r.err != nil || common == ^uint64(0)>>(64-8*offsetSize) {
+		if common := r.uint(offsetSize); !r.OK() || common == ^uint64(0)>>(64-8*offsetSize) {
 			continue
 		}
 		var key, p printer
@@ -28,9 +28,9 @@ func (f *file) printFrame(name, p *printer, off int64) bool {
 	common, _ := all.contribution()
 	addressSize := uint64(f.symbols.WordSize)
 	common.uint(offsetSize)
-	peek := common
+	peek := common.fork()
 	if version := peek.u8(); version >= 4 {
-		peek.cstring() // the augmentation
+		peek.CString() // the augmentation
 		addressSize = min(peek.u8(), 8)
 	}
 	name.address(f.symbols, r.uint(addressSize))
@@ -38,8 +38,8 @@ func (f *file) printFrame(name, p *printer, off int64) bool {
 	p.number(r.uint(addressSize))
 	p.word(" bytes of code, rules ")
 	var rules printer
-	rules.data(common.bytes(uint64(common.end - common.pos)))
-	rules.data(r.bytes(uint64(r.end - r.pos)))
+	rules.data(common.Rest())
+	rules.data(r.Rest())
 	p.hash(rules.sum())
 	p.end()
 	return r.done() == nil && common.done() == nil

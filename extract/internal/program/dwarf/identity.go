@@ -66,7 +66,7 @@ func (u *unit) identify() *identities {
 	for r := u.entriesFrom(u.first); r.next(); {
 		if r.abbreviation == nil {
 			if parent >= 0 {
-				ids.ends[parent], parent = uint32(r.pos-u.start), drafts[parent].parent
+				ids.ends[parent], parent = uint32(r.pos()-u.start), drafts[parent].parent
 			}
 			continue
 		}
@@ -87,7 +87,7 @@ func (u *unit) identify() *identities {
 			parent = int32(len(drafts))
 		}
 		drafts = append(drafts, d)
-		ids.offsets, ids.ends = append(ids.offsets, uint32(r.off-u.start)), append(ids.ends, uint32(r.pos-u.start))
+		ids.offsets, ids.ends = append(ids.offsets, uint32(r.off-u.start)), append(ids.ends, uint32(r.pos()-u.start))
 	}
 	ids.hashes = make([]uint64, len(drafts))
 	taken := newHashSet(len(drafts))

@@ -22,7 +22,7 @@ func (f *file) lookupTables() []record {
 			continue
 		}
 		x := &index{file: f}
-		for all := s.at(0); all.more(); {
+		for all := s.at(0); all.More(); {
 			switch k {
 			case aranges:
 				x.addressRanges(&all)
@@ -87,8 +87,8 @@ func (x *index) addressRanges(all *reader) {
 		return
 	}
 	pair := 2 * addressSize
-	r.bytes((pair - uint64(r.pos-r.start)%pair) % pair) // GCC pads with 0x00, and LLVM with 0xff
-	for r.more() {
+	r.Take((pair - uint64(r.pos()-r.start)%pair) % pair) // GCC pads with 0x00, and LLVM with 0xff
+	for r.More() {
 		if start, size := r.uint(addressSize), r.uint(addressSize); start != 0 || size != 0 {
 			x.unit(owner)
 			x.item.address(x.symbols, start)
@@ -111,7 +111,7 @@ func (x *index) publicNames(all *reader, withFlags bool) {
 		if x.entry(x.unit(owner), off); withFlags {
 			x.item.number(r.u8())
 		}
-		x.name(r.cstring())
+		x.name(r.CString())
 		x.add()
 	}
 	_ = r.done()
@@ -125,27 +125,27 @@ func (x *index) nameIndex(all *reader) {
 	}
 	compileUnits, typeUnits, foreignUnits := r.uint(4), r.uint(4), r.uint(4)
 	buckets, count, abbrevSize := r.uint(4), r.uint(4), r.uint(4)
-	x.item.data(r.bytes((r.uint(4) + 3) &^ 3)) // the producer's mark
+	x.item.data(r.Take((r.uint(4) + 3) &^ 3)) // the producer's mark
 	x.add()
 	n := nameIndex{index: x, encoding: encoding{5, offsetSize, 8}, compileUnits: compileUnits}
 	n.units = r.sub((compileUnits + typeUnits) * offsetSize)
 	r.sub(foreignUnits*8 + buckets*4 + min(buckets, 1)*count*4) // the hash table follows from the names
 	nameOffsets, entryOffsets := r.sub(count*offsetSize), r.sub(count*offsetSize)
 	n.readAbbrevs(r.sub(abbrevSize))
-	pool := r.sub(uint64(r.end - r.pos))
-	for nameOffsets.more() && r.err == nil {
+	pool := r.sub(uint64(r.Left()))
+	for nameOffsets.More() && r.OK() {
 		name, err := x.sections[str].text(nameOffsets.uint(offsetSize))
 		entries := pool
 		entries.sub(entryOffsets.uint(offsetSize))
-		entries.start = entries.pos
-		for code := entries.uleb(); code != 0 && x.budget.Load() >= 0; code = entries.uleb() {
+		entries.start = entries.pos()
+		for code := entries.Uleb(); code != 0 && x.budget.Load() >= 0; code = entries.Uleb() {
 			x.name(name)
 			n.readEntry(&entries, code)
 			x.add()
 		}
 		entries.charge()
-		r.fail(err)
-		r.fail(entries.err)
+		r.Fail(err)
+		r.Fail(entries.Err())
 	}
 	_ = r.done()
 }
@@ -160,9 +160,9 @@ type nameIndex struct {
 
 func (n *nameIndex) readAbbrevs(r reader) {
 	n.abbrevs = map[uint64][]column{}
-	for code := r.uleb(); code != 0; code = r.uleb() {
-		columns := []column{{content: r.uleb()}}
-		for c := (column{r.uleb(), r.uleb()}); c.content != 0 && len(columns) < maxAttributes; c = (column{r.uleb(), r.uleb()}) {
+	for code := r.Uleb(); code != 0; code = r.Uleb() {
+		columns := []column{{content: r.Uleb()}}
+		for c := (column{r.Uleb(), r.Uleb()}); c.content != 0 && len(columns) < maxAttributes; c = (column{r.Uleb(), r.Uleb()}) {
 			columns = append(columns, c)
 		}
 		n.abbrevs[code] = columns
@@ -173,7 +173,7 @@ func (n *nameIndex) readEntry(r *reader, code uint64) {
 	const compileUnit, typeUnit, entryOffset, parent = 1, 2, 3, 4
 	columns := n.abbrevs[code]
 	if columns == nil {
-		r.failf("there is no abbreviation %d", code)
+		r.Failf("there is no abbreviation %d", code)
 		return
 	}
 	n.item.number(columns[0].content)
@@ -192,14 +192,15 @@ func (n *nameIndex) readEntry(r *reader, code uint64) {
 			n.item.number(v.n)
 		}
 	}
-	units := n.units
+	units := n.units.fork()
 	units.sub(unitNumber * n.offsetSize)
 	n.entry(n.unit(units.uint(n.offsetSize)), off)
 }
 
 // gdbIndex reads .gdb_index, versions 7 to 9 (GDB manual, "Index Section Format").
 func (x *index) gdbIndex(all *reader) {
-	r := all.sub(uint64(all.end))
+	r := all.fork()
+	all.Skip(all.Left())
 	version := r.uint(4)
 	if version < 7 || version > 9 {
 		return
@@ -210,24 +211,24 @@ func (x *index) gdbIndex(all *reader) {
 	}
 	areas := make([]reader, len(starts)-1)
 	for i := range areas {
-		areas[i] = r.sub(starts[i+1] - uint64(r.pos))
+		areas[i] = r.sub(starts[i+1] - uint64(r.pos()))
 	}
 	units, addresses, slots := areas[0], areas[2], areas[3]
-	pool := r.sub(uint64(r.end - r.pos))
+	pool := r.sub(uint64(r.Left()))
 	unit := func(number uint64) {
-		if list := units; number*16 < uint64(list.end-list.pos) { // the others are type units
+		if list := units; number*16 < uint64(list.Left()) { // the others are type units
 			list.sub(number * 16)
 			x.unit(list.uint(8))
 		}
 	}
-	for addresses.more() {
+	for addresses.More() {
 		start, end := addresses.uint(8), addresses.uint(8)
 		x.item.address(x.symbols, start)
 		x.item.number(end - start)
 		unit(addresses.uint(4))
 		x.add()
 	}
-	for slots.more() && x.budget.Load() >= 0 {
+	for slots.More() && x.budget.Load() >= 0 {
 		name, vector := pool, pool
 		nameOffset, vectorOffset := slots.uint(4), slots.uint(4)
 		if nameOffset == 0 && vectorOffset == 0 {
@@ -235,21 +236,21 @@ func (x *index) gdbIndex(all *reader) {
 		}
 		name.sub(nameOffset)
 		vector.sub(vectorOffset)
-		vector.start = vector.pos
-		text := name.cstring()
+		vector.start = vector.pos()
+		text := name.CString()
 		if holdsPath(text) {
 			text = nil
 		}
 		hash := xxh3.Hash(text)
-		for count := vector.uint(4); count > 0 && vector.more(); count-- {
+		for count := vector.uint(4); count > 0 && vector.More(); count-- {
 			item := vector.uint(4)
 			x.item.number(hash + item>>24)
 			unit(item & (1<<24 - 1))
 			x.add()
 		}
 		vector.charge()
-		r.fail(name.err)
-		r.fail(vector.err)
+		r.Fail(name.Err())
+		r.Fail(vector.Err())
 	}
 	_ = r.done()
 }
@@ -276,7 +277,7 @@ func (f *file) readPackageIndexes() {
 		for i, u := range f.units {
 			byStart[[2]uint64{uint64(min(i/max(f.infoUnits, 1), 1)), uint64(u.start)}] = u
 		}
-		for row := uint64(0); row < rows && r.more(); row++ {
+		for row := uint64(0); row < rows && r.More(); row++ {
 			var found unit
 			var key [2]uint64
 			for _, of := range header {

@@ -46,7 +46,7 @@ func (f *file) stringTable(k kind) part.Table {
 // say nothing that the units do not.
 func (f *file) coverHeaders() {
 	for _, k := range []kind{strOffsets, addr, rnglists, loclists} {
-		for all := f.sections[k].at(0); all.more(); {
+		for all := f.sections[k].at(0); all.More(); {
 			r, _ := all.contribution()
 			version, addressSize, segmentSize := r.uint(2), r.u8(), r.u8()
 			if version != 5 || segmentSize != 0 || addressSize != 0 && addressSize != 4 && addressSize != 8 {
@@ -86,12 +86,12 @@ func (f *file) leftovers() (records []record) {
 
 func (f *file) printLeftover(p *printer, k kind, start, end int64) {
 	const rowSize = 32
-	r := f.sections[k].at(uint64(start))
-	r.end = min(r.end, end)
+	all := f.sections[k].at(uint64(start))
+	r := all.sub(uint64(end - start))
 	word := int64(f.symbols.WordSize)
-	for r.more() {
+	for r.More() {
 		p.word(r.s.name + ": ")
-		switch left := r.end - r.pos; {
+		switch left := int64(r.Left()); {
 		case k == addr && left >= word:
 			p.address(f.symbols, r.uint(uint64(word)))
 		case k == ranges && left >= 2*word:
@@ -107,7 +107,7 @@ func (f *file) printLeftover(p *printer, k kind, start, end int64) {
 				p.number(off)
 			}
 		default:
-			p.data(r.bytes(uint64(min(left, rowSize))))
+			p.data(r.Take(uint64(min(left, rowSize))))
 		}
 		p.end()
 	}

@@ -24,23 +24,23 @@ func (u *unit) readLineHeader() (*lineHeader, error) {
 	h.program, h.offsetSize = all.contribution()
 	r := &h.program
 	if h.version = r.uint(2); h.version < 2 || h.version > 5 {
-		r.failf("version %d is not supported", h.version)
+		r.Failf("version %d is not supported", h.version)
 	}
 	if h.version == 5 && (r.u8() != u.addressSize || r.u8() != 0) {
-		r.failf("its addresses are not like those of its unit")
+		r.Failf("its addresses are not like those of its unit")
 	}
 	size := r.uint(h.offsetSize)
 	_ = r.done() // a failure passes to the tables
 	h.tables = r.sub(size)
-	r.start, r = r.pos, &h.tables
+	r.start, r = r.pos(), &h.tables
 	if h.instructionSize, h.operations = r.u8(), 1; h.version >= 4 {
 		h.operations = r.u8()
 	}
 	h.isStatement, h.lineBase, h.lineRange, h.opcodeBase = r.u8(), int64(int8(r.u8())), r.u8(), r.u8()
 	if h.lineRange == 0 || h.opcodeBase == 0 {
-		r.failf("the line range or the first special opcode is 0")
+		r.Failf("the line range or the first special opcode is 0")
 	}
-	h.operandCounts = r.bytes(h.opcodeBase - 1)
+	h.operandCounts = r.Take(h.opcodeBase - 1)
 	return h, r.done()
 }
 
@@ -81,19 +81,19 @@ func (u *unit) printPaths(p *printer, h *lineHeader, columns []column, directori
 	if h.version >= 5 {
 		paths, columns = paths[:0], make([]column, r.u8())
 		for i := range columns {
-			columns[i] = column{r.uleb(), r.uleb()}
+			columns[i] = column{r.Uleb(), r.Uleb()}
 		}
-		count = r.uleb()
+		count = r.Uleb()
 	}
-	for ; count > 0 && r.more(); count-- {
+	for ; count > 0 && r.More(); count-- {
 		if peek := *r; h.version < 5 && peek.u8() == 0 {
 			*r = peek
 			break
 		}
-		start := r.pos
+		start := r.pos()
 		name := u.printPath(p, h, columns, directories, len(paths) == 0)
-		if paths = append(paths, name); r.pos == start {
-			r.failf("a table of paths has rows without content")
+		if paths = append(paths, name); r.pos() == start {
+			r.Failf("a table of paths has rows without content")
 		}
 	}
 	return paths
@@ -234,7 +234,7 @@ func (run *lineRun) print() {
 func (w *walk) lineProgram() {
 	h, err := w.readLineHeader()
 	if err != nil {
-		w.r.fail(err)
+		w.r.Fail(err)
 		return
 	}
 	r, run := &h.program, lineRun{w: w}
@@ -244,7 +244,7 @@ func (w *walk) lineProgram() {
 		run.add(address, flags)
 		w.positions, flags = mix(w.positions, uint64(lineNumber)), 0
 	}
-	for r.more() {
+	for r.More() {
 		switch op := r.u8(); {
 		case op >= h.opcodeBase:
 			address += (op - h.opcodeBase) / h.lineRange * h.instructionSize
@@ -253,11 +253,11 @@ func (w *walk) lineProgram() {
 		case op == lineCopy:
 			row()
 		case op == lineAdvanceAddress:
-			address += r.uleb() * h.instructionSize
+			address += r.Uleb() * h.instructionSize
 		case op == lineAdvanceLine:
-			lineNumber += r.sleb()
+			lineNumber += r.Sleb()
 		case op == lineSetFile, op == lineSetColumn:
-			w.positions = mix(mix(w.positions, op), r.uleb())
+			w.positions = mix(mix(w.positions, op), r.Uleb())
 		case op == lineConstAdd:
 			address += (255 - h.opcodeBase) / h.lineRange * h.instructionSize
 		case op == lineFixedAdvance:
@@ -265,22 +265,22 @@ func (w *walk) lineProgram() {
 		case op != lineExtended:
 			flags = mix(flags, op)
 			for range h.operandCounts[op-1] {
-				flags = mix(flags, r.uleb())
+				flags = mix(flags, r.Uleb())
 			}
 		default:
-			operands := r.sub(r.uleb())
+			operands := r.sub(r.Uleb())
 			switch op := operands.u8(); op {
 			case lineEndSequence:
 				run.endSequence(address)
 				address, lineNumber = 0, 0
 			case lineSetAddress:
-				address = operands.uint(min(uint64(operands.end-operands.pos), 8))
+				address = operands.uint(min(uint64(operands.Left()), 8))
 			default:
-				flags = xxh3.HashSeed(operands.bytes(uint64(operands.end-operands.pos)), mix(flags, op))
+				flags = xxh3.HashSeed(operands.Rest(), mix(flags, op))
 			}
 		}
 	}
 	run.settle(run.address)
 	run.print()
-	w.r.fail(r.done())
+	w.r.Fail(r.done())
 }

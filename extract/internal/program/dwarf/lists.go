@@ -32,14 +32,14 @@ func (w *walk) list(v *value) bool {
 	w.p.word("[")
 	if v.attr == attrGNULocviews {
 		for range 2 * w.lastList {
-			w.p.number(r.uleb())
+			w.p.number(r.Uleb())
 			w.p.word(" ")
 		}
 	} else {
 		w.listItems(&r, k)
 	}
 	w.p.word("]")
-	w.r.fail(r.done())
+	w.r.Fail(r.done())
 	return true
 }
 
@@ -63,7 +63,7 @@ const (
 func (w *walk) listItems(r *reader, k kind) {
 	base := w.baseAddress
 	w.lastList = 0
-	for r.err == nil {
+	for r.OK() {
 		item, code := w.readItem(r, k, &base)
 		switch item {
 		case itemEnd:
@@ -71,8 +71,8 @@ func (w *walk) listItems(r *reader, k kind) {
 		case itemBase:
 			continue
 		case itemViews:
-			w.p.number(r.uleb())
-			w.p.number(r.uleb())
+			w.p.number(r.Uleb())
+			w.p.number(r.Uleb())
 			continue
 		case itemDefault:
 			w.p.word("otherwise")
@@ -92,7 +92,7 @@ func (w *walk) listItems(r *reader, k kind) {
 			location := r.sub(r.uint(2))
 			w.expression(&location, 0)
 		case loclists:
-			location := r.sub(r.uleb())
+			location := r.sub(r.Uleb())
 			w.expression(&location, 0)
 		}
 	}
@@ -121,26 +121,26 @@ func (w *walk) readItem(r *reader, k kind, base *uint64) (item uint64, code span
 	switch item {
 	case itemEnd, itemViews:
 	case itemBaseIndex:
-		*base, item = w.addressAt(r, r.uleb()), itemBase
+		*base, item = w.addressAt(r, r.Uleb()), itemBase
 	case itemBase:
 		*base = r.uint(w.addressSize)
 	case itemIndexes:
-		start, end = w.addressAt(r, r.uleb()), w.addressAt(r, r.uleb())
+		start, end = w.addressAt(r, r.Uleb()), w.addressAt(r, r.Uleb())
 	case itemIndexLength:
-		if start = w.addressAt(r, r.uleb()); w.version < 5 {
+		if start = w.addressAt(r, r.Uleb()); w.version < 5 {
 			end = start + r.uint(4) // as GCC's split DWARF had it before version 5
 		} else {
-			end = start + r.uleb()
+			end = start + r.Uleb()
 		}
 	case itemOffsets:
-		start, end = *base+r.uleb(), *base+r.uleb()
+		start, end = *base+r.Uleb(), *base+r.Uleb()
 	case itemAddresses:
 		start, end = r.uint(w.addressSize), r.uint(w.addressSize)
 	case itemAddressLength:
 		start = r.uint(w.addressSize)
-		end = start + r.uleb()
+		end = start + r.Uleb()
 	default:
-		r.failf("unknown kind of list item")
+		r.Failf("unknown kind of list item")
 	}
 	return item, span{start, end - start}
 }

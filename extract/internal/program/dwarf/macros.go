@@ -30,7 +30,7 @@ func (w *walk) macros(v value) {
 	}
 	r := w.file.sections[k].at(w.bases[k].start + v.n)
 	w.positions = mix(w.positions, w.printMacros(w.out, &r, k, -1))
-	w.r.fail(r.done())
+	w.r.Fail(r.done())
 }
 
 // printMacros prints a list of macros, or only its first items, and returns the hash of their
@@ -41,7 +41,7 @@ func (u *unit) printMacros(p *printer, r *reader, k kind, items int) (positions 
 		const wide, hasLines = 1, 2
 		version, flags := r.uint(2), r.u8()
 		if version < 4 || version > 5 || flags&^(wide|hasLines) != 0 {
-			r.failf("version %d with flags %#x is not supported", version, flags)
+			r.Failf("version %d with flags %#x is not supported", version, flags)
 		}
 		if offsetSize <<= flags & wide; flags&hasLines != 0 {
 			r.uint(offsetSize)
@@ -53,7 +53,7 @@ func (u *unit) printMacros(p *printer, r *reader, k kind, items int) (positions 
 		case 0:
 			return positions
 		case macroStartFile:
-			positions = mix(mix(positions, r.uleb()), r.uleb())
+			positions = mix(mix(positions, r.Uleb()), r.Uleb())
 		case macroEndFile:
 			positions = mix(positions, op)
 		case macroImport:
@@ -65,7 +65,7 @@ func (u *unit) printMacros(p *printer, r *reader, k kind, items int) (positions 
 			p.word("macros " + elsewhere)
 			p.end()
 		default:
-			positions = mix(positions, r.uleb())
+			positions = mix(positions, r.Uleb())
 			u.printMacro(p, r, op, offsetSize)
 		}
 	}
@@ -95,7 +95,7 @@ func (u *unit) printMacro(p *printer, r *reader, op, offsetSize uint64) {
 	case macroDefineIndex, macroUndefIndex:
 		u.readValue(r, formStrx, &v)
 	default:
-		r.failf("unknown macro opcode %#x", op)
+		r.Failf("unknown macro opcode %#x", op)
 	}
 	if op == macroDefine || op == macroDefineOffset || op == macroDefineAlt || op == macroDefineIndex {
 		p.word("#define ")
@@ -127,7 +127,7 @@ func (f *file) sharedMacros() (records []record) {
 			break // the rest is shown as bytes
 		}
 		records = append(records, record{key: first.sum(), digest: digestOf(write), write: write})
-		off = s.next(r.pos, false)
+		off = s.next(r.pos(), false)
 	}
 	return records
 }

@@ -1,10 +1,13 @@
 package dwarf
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"math/bits"
 	"sync/atomic"
 
+	"bindiff/extract/internal/kit/cursor"
 	"bindiff/internal/paged"
 )
 
@@ -13,7 +16,7 @@ import (
 type section struct {
 	name string
 	size int64
-	big  bool // big-endian
+	all  *cursor.Cursor // at its start
 	data *paged.Blob
 	// read has a bit for each byte that a table shows. What no table reached is shown as it is.
 	read []atomic.Uint64
@@ -52,167 +55,91 @@ func (s *section) next(off int64, covered bool) int64 {
 	return s.size
 }
 
-// at returns a reader from off to the end of the section.
+// at returns a reader from off to the end of the section, whose failures are its own.
 func (s *section) at(off uint64) reader {
-	r := reader{s: s, start: int64(off), pos: int64(off), end: s.size}
-	if off > uint64(s.size) {
-		r.start, r.pos = s.size, s.size
-		r.failf("offset %d lies outside it", off)
-	} else if s.budget.Load() < 0 {
-		r.failf("too much is read again and again")
+	r := reader{Cursor: *s.all.Fork(), s: s}
+	r.Skip(clamp(off))
+	if r.start = r.pos(); s.budget.Load() < 0 {
+		r.Fail(errRereading)
 	}
 	return r
 }
 
-// A reader is a position in a section, which need not be in memory. The first failure sticks, and
-// reads after it return zeros.
+var errRereading = errors.New("too much is read again and again")
+
+// clamp returns a length from the input as an int. One that does not fit is too long for any section.
+func clamp(n uint64) int { return int(min(n, math.MaxInt)) }
+
+// A reader is a cursor in a section that accounts for what it has read. A copy shares its failure.
 type reader struct {
-	s               *section
-	start, pos, end int64
-	ahead           []byte // some of the bytes from pos to end
-	err             error
+	cursor.Cursor
+	s     *section
+	start int64 // of the bytes that are not yet accounted for
 }
 
-func (r *reader) failf(format string, args ...any) {
-	r.fail(fmt.Errorf("%s at offset %d: %s", r.s.name, r.pos, fmt.Sprintf(format, args...)))
-}
-
-// fail records err, if that is the first failure.
-func (r *reader) fail(err error) {
-	if r.err == nil && err != nil {
-		r.err, r.ahead, r.end = err, nil, r.pos
-	}
-}
-
-func (r *reader) more() bool { return r.pos < r.end }
-
-// done records that the bytes read so far are shown, and returns the first failure.
-func (r *reader) done() error {
-	if r.err == nil {
-		r.s.cover(r.start, r.pos)
-	}
-	r.charge()
-	return r.err
-}
-
-// charge takes the bytes read so far out of the budget.
-func (r *reader) charge() {
-	const perSeek = 16
-	r.s.budget.Add(r.start - r.pos - perSeek)
-	r.start = r.pos
-}
-
-// bytes returns the next n bytes, which must not be changed, or nil if they are not there.
-func (r *reader) bytes(n uint64) []byte {
-	if n > uint64(len(r.ahead)) {
-		return r.refill(n)
-	}
-	data := r.ahead[:n]
-	r.ahead, r.pos = r.ahead[n:], r.pos+int64(n)
-	return data
-}
-
-// maxItem is the size of the largest single value that is read.
-const maxItem = 64 << 20
-
-func (r *reader) refill(n uint64) []byte {
-	if n > uint64(r.end-r.pos) || n > maxItem {
-		r.failf("%d bytes are needed and %d are left", n, r.end-r.pos)
-		return nil
-	}
-	r.ahead = r.s.data.From(r.pos)
-	if r.ahead = r.ahead[:min(int64(len(r.ahead)), r.end-r.pos)]; n > uint64(len(r.ahead)) {
-		r.ahead = r.s.data.Range(r.pos, int64(n))
-	}
-	return r.bytes(n)
-}
+// The widths and codes of DWARF are all read from the input, and so are 64-bit numbers here.
+func (r *reader) pos() int64           { return int64(r.Pos()) }
+func (r *reader) u8() uint64           { return uint64(r.U8()) }
+func (r *reader) uint(n uint64) uint64 { return r.Uint(int(n)) }
 
 // sub returns a reader of the next n bytes, and skips them.
 func (r *reader) sub(n uint64) reader {
-	if n > uint64(r.end-r.pos) {
-		r.failf("%d bytes are needed and %d are left", n, r.end-r.pos)
-		return *r
+	start := r.pos()
+	return reader{*r.Sub(clamp(n)), r.s, start}
+}
+
+// fork returns a copy with a failure of its own.
+func (r *reader) fork() reader { return reader{*r.Fork(), r.s, r.start} }
+
+// done records that the bytes read so far are shown, and returns the first failure.
+func (r *reader) done() error {
+	defer r.charge()
+	if !r.OK() {
+		return fmt.Errorf("%s: %w", r.s.name, r.Err())
 	}
-	held := min(n, uint64(len(r.ahead)))
-	inner := reader{s: r.s, start: r.pos, pos: r.pos, end: r.pos + int64(n), ahead: r.ahead[:held], err: r.err}
-	r.ahead, r.pos = r.ahead[held:], inner.end
-	return inner
+	r.s.cover(r.start, r.pos())
+	return nil
 }
 
-func (r *reader) u8() uint64 {
-	if len(r.ahead) == 0 {
-		return r.uint(1)
-	}
-	b := r.ahead[0]
-	r.ahead, r.pos = r.ahead[1:], r.pos+1
-	return uint64(b)
+// perSeek is what going to an offset is charged as, in bytes.
+const perSeek = 16
+
+// charge takes the bytes read so far out of the budget.
+func (r *reader) charge() {
+	r.s.budget.Add(r.start - r.pos() - perSeek)
+	r.start = r.pos()
 }
 
-// uint reads an unsigned integer of n bytes, at most 8.
-func (r *reader) uint(n uint64) uint64 {
-	var v uint64
-	data := r.bytes(n)
-	for _, b := range data {
-		v = v<<8 | uint64(b)
-	}
-	if r.s.big {
-		return v
-	}
-	return bits.ReverseBytes64(v) >> (64 - 8*len(data))
-}
-
-// leb reads a LEB128 number, and returns how many bits it had.
-func (r *reader) leb() (v uint64, width uint) {
-	for {
-		b := r.u8()
-		v |= b & 0x7f << width
-		if width += 7; b < 0x80 {
-			return v, width
-		}
-	}
-}
-
-func (r *reader) uleb() uint64 {
-	v, _ := r.leb()
-	return v
-}
-
-func (r *reader) sleb() int64 {
-	v, width := r.leb()
-	unused := 64 - min(width, 64)
-	return int64(v<<unused) >> unused
-}
-
-// cstring reads up to a zero byte, and skips that.
-func (r *reader) cstring() []byte {
-	text := r.s.data.Bytes(uint64(r.pos))
-	if data := r.bytes(uint64(len(text)) + 1); data == nil {
-		return nil
-	}
-	return text
-}
-
-// contribution reads an initial length (DWARF 5, 7.4). It returns a reader of the bytes that this
+// contribution reads an initial length (DWARF 5, 7.4). It returns a fork for the bytes that this
 // covers, and the size of the offsets in them. That reader counts the length as read.
 func (r *reader) contribution() (reader, uint64) {
-	start := r.pos
+	start := r.pos()
 	length, offsetSize := r.uint(4), uint64(4)
 	if length == 0xffffffff {
 		length, offsetSize = r.uint(8), 8
 	}
 	inner := r.sub(length)
 	inner.start = start
-	return inner, offsetSize
+	return inner.fork(), offsetSize
+}
+
+// use records that up to n bytes at off are shown, and charges them. It fails unless at least some are there.
+func (s *section) use(off, n, least uint64) error {
+	if !s.data.Has(off) || !s.data.Has(off+least-1) {
+		return fmt.Errorf("%s: offset %d lies outside it", s.name, off)
+	}
+	if s.budget.Add(-int64(n)-perSeek) < 0 {
+		return errRereading
+	}
+	s.cover(int64(off), min(int64(off+n), s.size))
+	return nil
 }
 
 // text returns the string at off, and records that it is shown.
 func (s *section) text(off uint64) ([]byte, error) {
-	r := s.at(off)
-	if !r.more() {
-		r.failf("there is no string")
-		return nil, r.err
+	if s.budget.Load() < 0 {
+		return nil, errRereading
 	}
 	text := s.data.Bytes(off)
-	r.pos = min(r.pos+int64(len(text))+1, r.end)
-	return text, r.done()
+	return text, s.use(off, uint64(len(text))+1, 1)
 }

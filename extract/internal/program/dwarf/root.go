@@ -29,10 +29,10 @@ func (u *unit) printRoot(p *printer) {
 		}
 	}
 	if u.ownsLines {
-		r.fail(u.printFileTable(p))
+		r.Fail(u.printFileTable(p))
 	}
-	if r.err != nil {
-		p.fail(r.err, 0)
+	if !r.OK() {
+		p.fail(r.Err(), 0)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"bindiff/extract/internal/kit/header"
 	"bindiff/internal/limits"
 )
 
@@ -67,7 +68,7 @@ func (e *entry) find(attr dwarf.Attr) *value {
 // findUnits reads the units' headers and first entries.
 func (f *file) findUnits() error {
 	for _, k := range []kind{info, types} {
-		for r := f.sections[k].at(0); r.more(); {
+		for r := f.sections[k].at(0); r.More(); {
 			if err := limits.Check(limits.Members, "units", int64(len(f.units)), f.src.env.Limits().Members); err != nil {
 				return err
 			}
@@ -85,7 +86,7 @@ func (f *file) findUnits() error {
 }
 
 func (f *file) readUnitHeader(all *reader, k kind) *unit {
-	u := &unit{file: f, section: f.sections[k], start: all.pos, unitType: unitCompile}
+	u := &unit{file: f, section: f.sections[k], start: all.pos(), unitType: unitCompile}
 	var r reader
 	r, u.offsetSize = all.contribution()
 	if u.version = r.uint(2); u.version >= 5 {
@@ -101,15 +102,15 @@ func (f *file) readUnitHeader(all *reader, k kind) *unit {
 	}
 	switch {
 	case u.version < 2 || u.version > 5:
-		r.failf("version %d is not supported", u.version)
+		r.Failf("version %d is not supported", u.version)
 	case u.addressSize == 0 || u.addressSize > 8:
-		r.failf("addresses of %d bytes are not supported", u.addressSize)
-	case all.pos-u.start > math.MaxUint32:
-		r.failf("a unit of over 4 GiB is not supported")
+		r.Failf("addresses of %d bytes are not supported", u.addressSize)
+	case all.pos()-u.start > math.MaxUint32:
+		r.Failf("a unit of over 4 GiB is not supported")
 	}
-	if u.first, u.end, u.err = r.pos, all.pos, r.err; r.err != nil {
+	if u.first, u.end, u.err = r.pos(), all.pos(), r.Err(); !r.OK() {
 		u.end = u.section.size // what follows a wrong header cannot be trusted to be units
-		all.fail(r.err)
+		all.Fail(r.Err())
 	}
 	return u
 }
@@ -120,33 +121,34 @@ func (u *unit) isType() bool { return u.unitType == unitType || u.unitType == un
 type entryReader struct {
 	reader
 	entry
+	first   reader // at the first byte of the entry
 	unit    *unit
 	abbrevs *abbrevTable
 }
 
 func (u *unit) entriesFrom(off int64) *entryReader {
-	r := &entryReader{reader: u.section.at(uint64(off)), unit: u}
-	r.end = min(r.end, u.end)
-	if r.fail(u.err); u.err == nil {
+	all := u.section.at(uint64(off))
+	r := &entryReader{reader: all.sub(uint64(max(0, u.end-off))), unit: u}
+	if r.Fail(u.err); u.err == nil {
 		off := u.bases[abbrev].start + u.abbrevOffset
 		r.abbrevs = u.file.abbrevs.get(off, func() *abbrevTable { return readAbbrevs(u.file.sections[abbrev].at(off)) })
-		r.fail(r.abbrevs.err)
+		r.Fail(r.abbrevs.err)
 	}
 	return r
 }
 
 // next reads an entry, and reports whether there was one.
 func (r *entryReader) next() bool {
-	if !r.more() {
+	if !r.More() {
 		return false
 	}
-	r.off, r.abbreviation, r.values = r.pos, nil, r.values[:0]
-	code := r.uleb()
+	r.first, r.off, r.abbreviation, r.values = r.reader, r.pos(), nil, r.values[:0]
+	code := r.Uleb()
 	if code == 0 {
-		return r.err == nil
+		return r.OK()
 	}
 	if r.abbreviation = r.abbrevs.find(code); r.abbreviation == nil {
-		r.failf("there is no abbreviation %d", code)
+		r.Failf("there is no abbreviation %d", code)
 		return false
 	}
 	for _, spec := range r.specs {
@@ -155,7 +157,7 @@ func (r *entryReader) next() bool {
 			r.unit.readValue(&r.reader, uint64(spec.form), &r.values[len(r.values)-1])
 		}
 	}
-	return r.err == nil
+	return r.OK()
 }
 
 // readRoot takes from the first entry what is needed to read the others, and names the unit.
@@ -265,10 +267,12 @@ func (f *file) unitAt(off uint64) *unit {
 
 // indexed returns item i of the unit's table in a section. A failure becomes r's.
 func (u *unit) indexed(r *reader, k kind, i, size uint64) uint64 {
-	table := u.file.sections[k].at(u.bases[k].start + u.bases[k].table + i*size)
-	v := table.uint(size)
-	r.fail(table.done())
-	return v
+	table, off := u.file.sections[k], u.bases[k].start+u.bases[k].table+i*size
+	if err := table.use(off, size, size); err != nil {
+		r.Fail(err)
+		return 0
+	}
+	return header.Uint(table.data.Range(int64(off), int64(size)), u.file.symbols.Order)
 }
 
 // addressAt returns an item of the unit's address table. A split unit's table is in the program,
@@ -311,7 +315,7 @@ func (u *unit) text(r *reader, v *value) []byte {
 		return nil
 	}
 	text, err := table.text(off)
-	r.fail(err)
+	r.Fail(err)
 	return text
 }
 
