@@ -5,13 +5,12 @@ import (
 	"bindiff/internal/explain/variant"
 )
 
-const clampTimes = `Clamp the times when packing (tar --clamp-mtime --mtime="@$SOURCE_DATE_EPOCH", ar D), or set them first: ` +
-	`find . -exec touch -h -d "@$SOURCE_DATE_EPOCH" {} +`
-
 const fixBaseline = "Only one side uses wide vector instructions, which suggests -march=native or a test of the build " +
 	"machine's processor. Name a fixed baseline, such as -march=x86-64."
 
-// generalFixes hold whatever tool wrote the file.
+const unordered = "Such an order mostly comes from walking a hash table, a set or a folder."
+
+// generalFixes hold whatever tool wrote the file, so they name no compiler's or archiver's flags.
 var generalFixes = [...]struct {
 	cause   report.Cause
 	variant string
@@ -36,38 +35,35 @@ var generalFixes = [...]struct {
 	{report.BuildCache, "", "Delete or empty these files as the last step of the build."},
 	{report.DynamicLinking, "", "Link against the same versions of the libraries, and give both builds the same -rpath and patchelf or auditwheel step."},
 	{report.Toolchain, "", "Pin the versions and flags of the build tools, for example with one container image or from the .buildinfo file."},
-	{report.BuildPath, "", `Map it away: -ffile-prefix-map="$PWD"=. for GCC and Clang, -trimpath for Go, --remap-path-prefix for Rust. ` +
-		"Give other tools relative paths, or build in a fixed directory."},
+	{report.BuildPath, "", "Have the step that writes this use a relative path, or the path where the file will be installed. Failing that, build in a fixed folder."},
 	{report.Timestamp, "", "Set SOURCE_DATE_EPOCH to the time of the last source change, and have the step that writes this use it in place of the clock " +
 		`(date -u -d "@$SOURCE_DATE_EPOCH"), or leave the time out.`},
 	{report.Timestamp, variant.TimeZone, "Set TZ=UTC for the build, or format times in UTC (date -u)."},
-	{report.BuildHost, "", "Leave out the output of whoami, hostname and uname, or set it to a constant (as KBUILD_BUILD_USER and KBUILD_BUILD_HOST do)."},
+	{report.BuildHost, "", "Leave out the output of whoami, hostname and uname, or set it to a constant."},
 	{report.Timestamp, variant.NextDay, "Set TZ=UTC for the build, since one instant falls on two days in two zones. " +
 		`If the date is the day of the build, take it from SOURCE_DATE_EPOCH too (date -u -d "@$SOURCE_DATE_EPOCH").`},
 	{report.BuildHost, variant.Jobs, "Count the processors when the program runs, not when it is built, and keep -j out of recorded flags."},
 	{report.BuildHost, variant.Home, "Write ~ or $HOME unexpanded, or set HOME to a fixed folder for this step."},
 	{report.ItemOrder, variant.Compiled, "Sort the entries in the step that generates this code: walk a sorted map, not a hash table."},
-	{report.TempName, "", "Give the intermediate file a fixed name: compile it in a step of its own with -c -o NAME, pass -save-temps, " +
-		"or replace mktemp by a path in the build tree."},
-	{report.RandomID, "", "Derive it from the input: -frandom-seed=OUTPUT-NAME for GCC, a fixed -cuid=NAME for HIP and CUDA with Clang, " +
-		"a constant or name-based UUID elsewhere."},
+	{report.TempName, "", "Give the intermediate file or folder a fixed name in the build tree, in place of a random one."},
+	{report.RandomID, "", "Derive it from the input, or make it a constant."},
 	{report.MemoryAddress, "", "Give the object a stable printed form (__repr__, toString), or remove the addresses from the generated text."},
 	{report.VCSRevision, "", "Build the same commit from a clean tree, or take the version from the release and not from the repository."},
 	{report.VCSRevision, variant.Abbreviation, "The default length grows with the repository. Fix it: git rev-parse --short=12, git describe --abbrev=12."},
 	{report.ToolPath, "", "Name the tool when configuring (./configure SED=/bin/sed, CONFIG_SHELL=/bin/sh), or call it without a path."},
 	{report.Locale, "", "Set LC_ALL=C.UTF-8 and unset LANGUAGE for the build."},
 	{report.LinkOrder, "", "Sort the linker's inputs: $(sort $(wildcard *.c)) in Make, LC_ALL=C sort after find, sorted() around glob."},
-	{report.LineOrder, "", "Sort them where they are written (LC_ALL=C sort). If they come from a hash table, PYTHONHASHSEED=0 or PERL_HASH_SEED=0 fixes its order."},
+	{report.LineOrder, "", "Sort them where they are written. " + unordered},
 	{report.LineOrder, variant.Collation, "Sort with LC_ALL=C."},
-	{report.ItemOrder, "", "Sort the list where it is written. If it comes from a hash table, PYTHONHASHSEED=0 or PERL_HASH_SEED=0 fixes its order."},
+	{report.ItemOrder, "", "Sort the list where it is written. " + unordered},
 	{report.ItemOrder, variant.Collation, "Sort with LC_ALL=C."},
-	{report.FileOrder, "", "Sort the names when packing: tar --sort=name, or find . | LC_ALL=C sort for other archivers."},
-	{report.FileOrder, variant.Collation, "Sort the names with LC_ALL=C, or use tar --sort=name."},
-	{report.FileMTime, "", clampTimes},
+	{report.FileOrder, "", "Sort the names before packing, in the C locale."},
+	{report.FileOrder, variant.Collation, "Sort the names with LC_ALL=C."},
+	{report.FileMTime, "", `Set the files' times before packing: find . -exec touch -h -d "@$SOURCE_DATE_EPOCH" {} +`},
 	{report.FileMTime, variant.TimeZone, "Set TZ=UTC for the build if the archiver stores local time, as zip does."},
-	{report.FileOwner, "", "Store a fixed owner: tar --owner=0 --group=0 --numeric-owner, cpio -R 0:0, ar D."},
-	{report.FileMode, "", "Set umask 022 for the build, or store fixed permissions: tar --mode=u=rwX,go=rX."},
-	{report.FileAttributes, "", "Pack a fresh copy of the files, and leave out the rest: cpio --reproducible, tar --no-xattrs --no-acls --no-selinux, zip -X."},
+	{report.FileOwner, "", "Store a fixed owner, or pack as the same user."},
+	{report.FileMode, "", "Set umask 022 for the build, or set the permissions before packing."},
+	{report.FileAttributes, "", "Pack a fresh copy of the files, without their extended attributes."},
 	{report.LineEndings, "", "Check out with git -c core.autocrlf=false, or put '* text=auto eol=lf' in .gitattributes. Have generators write LF."},
 	{report.Compression, "", "Use the same version of the compressor with the same level and number of threads."},
 	{report.BuildID, "", "The cause lies in what was stripped after the linker hashed it, most often a build path in the debug information. " +
@@ -76,25 +72,4 @@ var generalFixes = [...]struct {
 	{report.Padding, variant.Formatting, "Write the file with the same version of the serializer, and the same settings for indentation, in both builds."},
 	{report.Signature, "", "Compare before signing, or copy the published signature onto the rebuild."},
 	{report.BuildRecord, "", "None is needed: the record describes the build and is expected to differ. Allow build-record in the allow file."},
-}
-
-// generatorFixes holds the settings that particular tools have for a cause.
-var generatorFixes = [...]struct {
-	tool  string // in lower case
-	cause report.Cause
-	fix   string
-}{
-	{"javadoc", report.Timestamp, "Pass -notimestamp to javadoc."},
-	{"doxygen", report.Timestamp, "Set TIMESTAMP = NO in the Doxyfile (HTML_TIMESTAMP = NO before Doxygen 1.9.7)."},
-	{"doxygen", report.BuildPath, "Set FULL_PATH_NAMES = NO or STRIP_FROM_PATH in the Doxyfile."},
-	{"sphinx", report.Timestamp, "Set SOURCE_DATE_EPOCH, which Sphinx honours, and do not read the clock in conf.py."},
-	{"sphinx", report.MemoryAddress, "Set autodoc_preserve_defaults = True in conf.py, or give the default value a __repr__."},
-	{"help2man", report.Timestamp, "Set SOURCE_DATE_EPOCH, which help2man honours."},
-	{"help2man", report.BuildPath, "Run the program for help2man through PATH, so that it does not print where it lies."},
-	{"pod::man", report.Timestamp, "Set SOURCE_DATE_EPOCH or POD_MAN_DATE, or pass --date to pod2man."},
-	{"asciidoctor", report.Timestamp, "Pass -a reproducible to asciidoctor, or set SOURCE_DATE_EPOCH."},
-	{"bison", report.BuildPath, `Pass --file-prefix-map="$PWD"=. or --no-lines to bison.`},
-	{"flex", report.BuildPath, "Pass --noline to flex, or give it relative paths."},
-	{"rustc", report.BuildPath, `Pass --remap-path-prefix="$PWD"=. in RUSTFLAGS, and the same for CARGO_HOME.`},
-	{"go", report.BuildPath, "Pass -trimpath to go build."},
 }

@@ -1,0 +1,11 @@
+package advice
+
+import "slices"
+
+// ToolFixes returns the text of every row that is for a tool.
+func ToolFixes() (fixes []string) {
+	for _, row := range slices.Concat(compilerFixes, packerFixes, debianFixes) {
+		fixes = append(fixes, row.fix)
+	}
+	return fixes
+}
