@@ -85,9 +85,12 @@ func readLines(path string) ([]string, error) {
 	return slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" }), err
 }
 
+// abbreviations keep their meaning although further flags start with them.
+var abbreviations = map[string]string{"b": "batch", "v": "version"}
+
 // findFlag returns the flag with this name, or the only one whose name starts with it.
 func (c *config) findFlag(name string) (*pflag.Flag, error) {
-	if flag := c.flags.Lookup(name); flag != nil {
+	if flag := c.flags.Lookup(cmp.Or(abbreviations[name], name)); flag != nil {
 		return flag, nil
 	}
 	var all, longer []string
@@ -126,7 +129,7 @@ const defaultFuzzyThreshold = 110
 func (c *config) applyDefaults() error {
 	given := c.flags.Changed
 	if c.noDefaultLimits {
-		for _, name := range []string{"max-report-size", "max-text-report-size", "max-diff-block-lines", flagName(limits.DiffInputLines), flagName(limits.DetailBytes)} {
+		for _, name := range []string{"max-report-size", "max-text-report-size", "max-places", "max-diff-block-lines", flagName(limits.DiffInputLines), flagName(limits.DetailBytes)} {
 			if !given(name) {
 				_ = c.flags.Lookup(name).Value.Set("0") // which every count accepts
 			}
@@ -141,7 +144,10 @@ func (c *config) applyDefaults() error {
 	if c.json == "" && c.display.MaxDiffBlockLinesSaved == 0 {
 		c.compare.KeepLines = c.display.MaxDiffBlockLines
 	}
-	c.compare.VerdictOnly = c.quiet && c.allow == "" && len(c.outputs()) == 0
+	c.compare.VerdictOnly = c.quiet && c.allow == "" && c.writeAllow == "" && len(c.outputs()) == 0
+	if c.writeAllow != "" && c.batch+c.dashboard != "" {
+		return usagef("--write-allow is for one comparison, not for --batch or --dashboard")
+	}
 	if c.demangle && c.view == "" {
 		return usagef("--demangle goes with --show")
 	}

@@ -81,29 +81,12 @@ func readReport(path string) (*report.Report, error) {
 	return r, nil
 }
 
-// readAllowList returns a function that applies --allow to a report.
-func (c *config) readAllowList() (func(*report.Report), error) {
-	if c.allow == "" {
-		return func(*report.Report) {}, nil
-	}
-	file, err := os.Open(c.allow)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	list, err := diff.ParseAllowList(c.allow, file)
-	if err != nil {
-		return nil, err
-	}
-	return list.Apply, nil
-}
-
 // finish writes the reports and the notices, and returns the exit status.
 func (c *config) finish(ctx context.Context, r *report.Report, steps *timer) (int, error) {
 	if err := c.findSources(ctx, r, steps); err != nil {
 		return exitTrouble, err
 	}
-	err := errors.Join(c.writeReports(r, steps), steps.write(c.profile))
+	err := errors.Join(c.writeReports(r, steps), c.writeAllowList(r), steps.write(c.profile))
 	if r.HiddenCount > 0 && !c.quiet {
 		noun := "differences were"
 		if r.HiddenCount == 1 {

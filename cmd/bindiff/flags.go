@@ -19,6 +19,8 @@ type config struct {
 	color                                           string
 
 	view, loadExisting, allow, difftool string
+	writeAllow                          string
+	provenOnly                          bool
 	demangle, noDefaultLimits           bool
 	fuzzyThreshold                      int
 
@@ -108,13 +110,15 @@ func (c *config) comparisonFlags(f *pflag.FlagSet) {
 
 func (c *config) factsFlags(f *pflag.FlagSet) {
 	f.BoolVar(&c.printFacts, "print-facts", false, "Print the facts of this folder, user and moment. Run it as a build's first step.")
-	f.Var(factsValue{&c.compare.Facts[0]}, "left-facts", "Prove causes with the first build's facts in `FILE`: KEY=VALUE lines, or a .buildinfo.")
-	f.Var(factsValue{&c.compare.Facts[1]}, "right-facts", "Read the second build's facts from `FILE`.")
+	f.Var(&factsValue{facts: &c.compare.Facts[0]}, "left-facts", "Prove causes with the first build's facts in `FILE`: KEY=VALUE lines, or a .buildinfo.")
+	f.Var(&factsValue{facts: &c.compare.Facts[1]}, "right-facts", "Read the second build's facts from `FILE`.")
 }
 
 func (c *config) hidingFlags(f *pflag.FlagSet) {
 	o := &c.compare
 	f.StringVar(&c.allow, "allow", "", "Exit 0 if `FILE` lists every finding, as lines of CAUSE PATH-GLOB.")
+	f.BoolVar(&c.provenOnly, "proven-only", false, "Let --allow accept only proven places, and a setuid or setgid change only on a line that names its file.")
+	f.StringVar(&c.writeAllow, "write-allow", "", "Write the narrowest allow file that accepts this comparison to `FILE`.")
 	f.StringArrayVar(&o.Exclude, "exclude", nil, "Skip files whose name matches `GLOB`. May be repeated.")
 	f.Var(&patternsValue{&o.ExcludeCommands}, "exclude-command", "Skip views whose command matches `REGEX`, such as ^readelf. May be repeated.")
 	f.Var(&patternsValue{&o.Masks}, "diff-mask", "Replace text that matches `REGEX` before comparing. May be repeated.")
@@ -140,7 +144,8 @@ func (c *config) displayLimitFlags(f *pflag.FlagSet) {
 	f.Var(count(&o.MaxReportSize), "max-report-size", "Write `BYTES` of HTML over all pages.")
 	f.Var(count(&o.MaxPageSize), "max-page-size", "Write `BYTES` on the first or only HTML page.")
 	f.Var(count(&o.MaxTextReportSize), "max-text-report-size", "Write `BYTES` of text.")
-	f.BoolVar(&c.noDefaultLimits, "no-default-limits", false, "Lift --max-report-size, --max-diff-block-lines, --max-diff-input-lines and --max-detail-bytes, unless they are given.")
+	f.Var(count(&c.compare.MaxPlaces), "max-places", "List `N` places of each finding in JSON and on the page.")
+	f.BoolVar(&c.noDefaultLimits, "no-default-limits", false, "Lift --max-report-size, --max-text-report-size, --max-places, --max-diff-block-lines, --max-diff-input-lines and --max-detail-bytes, unless they are given.")
 }
 
 func (c *config) workLimitFlags(f *pflag.FlagSet) {

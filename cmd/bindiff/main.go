@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func run(ctx context.Context, args []string) (int, error) {
 	if printed, err := c.printInformation(os.Stdout); printed {
 		return exitSame, err
 	}
-	if err := c.checkSourceFlags(); err != nil {
+	if err := cmp.Or(c.checkSourceFlags(), c.checkOutputs()); err != nil {
 		return exitTrouble, err
 	}
 	switch {
