@@ -68,7 +68,7 @@ func rankNodes(r *report.Report) map[*report.Node]int {
 	const pointedTo, other, consequence = 0, 1, 2
 	placeNumbers := map[*report.Node]int{}
 	for _, f := range r.Findings {
-		for i, place := range slices.Backward(f.Places) {
+		for i, place := range slices.Backward(placesOnPage(f)) {
 			nodes := trail(r.Root, place, f.Cause)
 			placeNumbers[nodes[len(nodes)-1]] = i
 		}

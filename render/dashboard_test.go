@@ -119,7 +119,7 @@ func TestPageInADashboardLeadsBack(t *testing.T) {
 		must(t, err)
 		var page strings.Builder
 		must(t, d.HTML(&page, "<x>", reportOf()))
-		wantAll(t, page.String(), `<link rel="stylesheet" href="`+want+`">`, `<a href="../index.html">All packages</a> › <b>&lt;x&gt;</b>`)
+		wantAll(t, page.String(), `<link rel="stylesheet" href="`+want+`">`, `href="../index.html">All packages</a> › <b>&lt;x></b>`)
 	}
 }
 

@@ -13,10 +13,14 @@ const summarySources = 3
 
 // A detail is something that a finding says below its places. Each format sets code as it can.
 type detail struct {
-	label string
-	code  string // a line of source
-	prose string
+	label    string
+	position string // of code: "file:line"
+	code     string // a line of source
+	prose    string
 }
+
+// line returns the code after its position.
+func (d detail) line() string { return when(d.position != "", d.position+"   ") + d.code }
 
 // details returns what a finding says below its places, with up to the given number of sources.
 func details(r *report.Report, f report.Finding, sources int) []detail {
@@ -42,7 +46,7 @@ func sourceDetails(s report.Source, likeliest bool) []detail {
 	if likeliest {
 		label = "Source"
 	}
-	all := []detail{{label, sourcePosition(s) + "   " + clip(strings.TrimSpace(s.Text), 0, 2*summaryValue), s.Reason}}
+	all := []detail{{label, sourcePosition(s), clip(strings.TrimSpace(s.Text), 0, 2*summaryValue), s.Reason}}
 	if s.Corrected != "" {
 		all = append(all, detail{label: "Change to", code: strings.TrimSpace(s.Corrected)})
 	}
@@ -94,8 +98,8 @@ func findingLines(r *report.Report, f report.Finding, margin string, width int) 
 	}
 	for _, d := range details(r, f, summarySources) {
 		label := margin + d.label + ":"
-		if d.code != "" {
-			lines = append(lines, label+" "+d.code)
+		if line := d.line(); line != "" {
+			lines = append(lines, label+" "+line)
 			label = strings.Repeat(" ", len(label))
 		}
 		if d.prose != "" {

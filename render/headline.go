@@ -14,12 +14,14 @@ import (
 const headlineDependencies = 3
 
 // subject names what was compared.
-func subject(r *report.Report) string {
+func subject(r *report.Report) string { return strings.Join(subjectNames(r), " and ") }
+
+func subjectNames(r *report.Report) []string {
 	left, right := r.Root.Source1, r.Root.Source2
 	if name := path.Base(left); name == path.Base(right) && name != "." && name != "/" {
-		return name
+		return []string{name}
 	}
-	return left + " and " + right
+	return []string{left, right}
 }
 
 func headline(r *report.Report) string {

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // A span is a range of bytes in a line.
@@ -64,7 +66,8 @@ func (h *highlighter) compare(left, right []byte, hex bool) [2][]span {
 // narrow returns the few digits in which two long words differ, or else the words.
 func (h *highlighter) narrow(a, b span) (span, span) {
 	size := a.end - a.start
-	if size < 8 || size != b.end-b.start {
+	accented := h.text[0][a.end-1] >= utf8.RuneSelf || h.text[1][b.end-1] >= utf8.RuneSelf
+	if size < 8 || size != b.end-b.start || accented {
 		return a, b
 	}
 	from, to := 0, size
@@ -173,6 +176,10 @@ func appendWords(words []span, text []byte, hex bool) []span {
 			for end < len(text) && text[end] == ' ' {
 				end++
 			}
+		}
+		for end < len(text) && text[end] >= utf8.RuneSelf && !norm.NFC.Properties(text[end:]).BoundaryBefore() {
+			_, size := utf8.DecodeRune(text[end:]) // an accent stays with its letter
+			end += size
 		}
 		words, start = append(words, span{start, end}), end
 	}

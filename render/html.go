@@ -20,6 +20,7 @@ type htmlReport struct {
 	report    *report.Report
 	options   Options
 	root      *outline
+	links     [][]link // by finding and place
 	pageLimit int64
 	sizeCap   displayCap // the one behind pageLimit
 	paged     bool       // what does not fit goes to other files
@@ -29,15 +30,18 @@ type htmlReport struct {
 	out       *output
 	budget    *budget
 	overflows []overflow
+	reach     map[*outline]int64 // how much of each diff its parts hold, once that is known
 
-	reader lineReader
-	maker  rowMaker
-	rows   htmlRows
+	reader  lineReader
+	maker   rowMaker
+	rows    htmlRows
+	scratch []byte
 }
 
 func newHTMLReport(r *report.Report, o Options) *htmlReport {
 	o.Color, o.Width = false, 0
 	h := &htmlReport{report: r, options: o, root: newOutline(r.Root), pageLimit: o.MaxPageSize, sizeCap: pageSizeCap}
+	h.links, h.reach = h.linkPlaces(), map[*outline]int64{}
 	h.limitPage(o.MaxReportSize)
 	return h
 }
@@ -102,8 +106,8 @@ const toolbar = `<div class="bar" data-script hidden><div id="path" role="naviga
 
 func (h *htmlReport) sidebar() {
 	h.out.print(`<nav aria-label="Differences"><div class="filters" data-script hidden>`,
-		`<input id="filter-path" type="search" placeholder="Filter by path" aria-label="Filter by path">`,
-		`<select id="filter-cause" aria-label="Filter by cause"><option value="">All causes</option>`)
+		`<input id="filter-path" type="search" autocomplete="off" placeholder="Filter by path" aria-label="Filter by path">`,
+		`<select id="filter-cause" autocomplete="off" aria-label="Filter by cause"><option value="">All causes</option>`)
 	for _, cause := range causesOf(h.report) {
 		h.out.print("<option>", escaped(string(cause)), "</option>")
 	}
@@ -115,7 +119,7 @@ func (h *htmlReport) sidebar() {
 }
 
 func (h *htmlReport) contents(o *outline) {
-	h.out.print("<li", when(o.Consequence, ` class="follows"`), `><a href="#`, o.id, `"><span class="name">`, escaped(contentsName(o)), "</span>")
+	h.out.print("<li", when(o.Consequence, ` class="follows"`), `><a href="#`, o.id, `"><span class="name">`, nameMarkup(contentsName(o)), "</span>")
 	h.counts(o)
 	h.out.print("</a>")
 	if len(o.children) > 0 {
@@ -175,13 +179,15 @@ func when(condition bool, text string) string {
 func (h *htmlReport) node(o *outline, marked bool) {
 	folded := o.Consequence && !marked
 	h.out.print(`<details class="node`, when(o.File, " file"), when(folded, " follows"), `" id="`, o.id, `"`, when(!folded, " open"),
-		`><summary><span class="name">`, escaped(o.name))
+		`><summary><span class="name">`, nameMarkup(o.name))
 	if o.otherName != "" {
-		h.out.print(" → ", escaped(o.otherName))
+		h.out.print(" → ", nameMarkup(o.otherName))
 	}
 	h.out.print("</span>", when(folded, ` <span class="tag" title="`+consequenceComment+`">consequence</span>`))
 	for _, cause := range o.Causes {
 		h.out.print(` <span class="tag cause">`, escaped(string(cause)), "</span>")
+		h.out.print(when(slices.Contains(o.Proven, cause), ` <span class="tag proven">proven</span>`),
+			when(slices.Contains(o.Likely, cause), ` <span class="tag" title="This cannot be checked.">likely follows</span>`))
 	}
 	if h.budget.showsBelow(o.Node) {
 		h.counts(o)
@@ -238,40 +244,61 @@ func pictures(pictures []report.Picture) string {
 	return markup + "</div>\n"
 }
 
+// eagerBytes is how much of a page a browser lays out at once, which gives every node its true place.
+// Further diffs wait until they come into sight, or a large page would take minutes to open.
+const eagerBytes = 1 << 20
+
 // diff writes the rows of o's diff that belong on this page.
 func (h *htmlReport) diff(o *outline) {
-	h.out.print(`<div class="diff`, when(o.Diff.Hex, " hex"), `">`)
-	start, rows, shown, limit := h.out.size, 0, int64(0), blockLinesCap
-	leading := !h.paged // on the only page, the share is not spent on context before the first change
-	for r := range h.rowsOf(o.Diff) {
-		if rows > 0 && rows == h.options.MaxPageDiffBlockLines {
-			limit = pageLinesCap
-			break
-		}
-		markup := h.rows.format(r)
-		if leading = leading && r.kind != changed; leading {
-			start += int64(len(markup))
-		}
-		if !h.budget.allows(h.out.size - start + int64(len(markup))) {
-			limit = h.sizeCap
-			break
-		}
-		h.out.write(markup)
-		h.rows.block, rows, shown = r.kind, rows+1, shown+r.size
-	}
-	h.budget.charge(h.out.size - start)
-	h.out.fail(h.reader.err)
-	h.out.print(h.rows.closeBlock())
+	h.out.print(`<div class="diff`, when(o.Diff.Hex, " hex"), when(h.out.size > eagerBytes, " lazy"), `">`)
+	rows, shown, limit := h.firstRows(o)
 	switch {
 	case limit == blockLinesCap:
 		h.out.print(cutNote(limit, o.Diff, h.maker.end))
 	case h.paged:
 		h.overflows = append(h.overflows, overflow{o, rows})
-		h.out.print(moreLink(partsFolder+"/", o, 1, shown))
+		h.out.print(moreLink(partsFolder+"/", o, 1, h.reachOf(o)-shown))
 	default:
 		h.out.print(cutNote(limit, o.Diff, shown))
 	}
+	h.pointersPast(o, rows)
 	h.out.print("</div>\n")
+}
+
+// firstRows writes rows until a limit is reached, and returns how many, and the bytes of the diff
+// that they show. Only changed rows count towards MaxPageDiffBlockLines.
+func (h *htmlReport) firstRows(o *outline) (rows int, shown int64, limit displayCap) {
+	var cost int64
+	changes, limit := 0, blockLinesCap
+	for r := range h.rowsOf(o.Diff) {
+		full := changes > 0 && changes == h.options.MaxPageDiffBlockLines
+		if full && (r.kind == changed || r.startsHunk) {
+			limit = pageLinesCap
+			break
+		}
+		id := ""
+		if i := o.pointerAt(rows); i >= 0 {
+			id = o.pointers[i].id
+		}
+		size := int64(len(h.rows.format(r, id)))
+		if r.kind == changed {
+			changes++
+		}
+		if changes == 0 && !h.paged {
+			size = 0 // on the only page, the share is not spent on context before the first change
+		}
+		if !h.budget.allows(cost + size) {
+			limit = h.sizeCap
+			break
+		}
+		h.scratch = h.rows.keep(h.scratch[:0])
+		h.out.write(h.scratch)
+		cost, rows, shown = cost+size, rows+1, shown+r.size
+	}
+	h.budget.charge(cost)
+	h.out.fail(h.reader.err)
+	h.out.print(h.rows.closeBlock())
+	return rows, shown, limit
 }
 
 func (h *htmlReport) rowsOf(d *report.Diff) iter.Seq[row] {

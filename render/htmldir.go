@@ -121,67 +121,88 @@ func (h *htmlReport) parts(pageName string, b *budget, save saver) error {
 		return err
 	}
 	for _, o := range h.overflows {
-		if err := h.partsOf(o, b, func(number int, rows []byte) error { return h.savePart(pageName, o.node, number, rows, save) }); err != nil {
+		if err := h.partsOf(o, b, func(p part) error { return h.savePart(pageName, o.node, p, save) }); err != nil {
 			return err
 		}
 	}
 	return h.reader.err
 }
 
-func (h *htmlReport) partsOf(o overflow, b *budget, save func(number int, rows []byte) error) error {
-	var part, quoted []byte
+// A part is a run of a diff's rows that is loaded at once.
+type part struct {
+	number int
+	rows   []byte
+	left   int64 // bytes of the diff that the later parts hold; zero in the last
+}
+
+func (h *htmlReport) partsOf(o overflow, b *budget, save func(part) error) error {
+	var quoted []byte
 	var rows int
 	var cost, shown int64
-	number, limit := 1, blockLinesCap
+	p, limit, reach := part{number: 1}, blockLinesCap, h.reachOf(o.node)
 	for r := range h.rowsOf(o.node.Diff) {
 		if rows++; rows <= o.firstRows {
 			shown += r.size
 			continue
 		}
-		if len(part) >= partSize {
-			part = append(part, h.rows.closeBlock()+moreLink("", o.node, number+1, shown)...)
-			if err := save(number, part); err != nil {
+		if len(p.rows)+len(h.rows.added) >= partSize {
+			p.rows, p.left = append(p.rows, h.rows.closeBlock()...), max(reach-shown, r.size)
+			if err := save(p); err != nil {
 				return err
 			}
-			part, number = part[:0], number+1
+			p = part{number: p.number + 1, rows: p.rows[:0]}
 		}
-		markup := h.rows.format(r)
+		markup := h.rows.format(r, "")
 		quoted = appendJSONText(quoted[:0], markup)
 		size := int64(len(markup) + len(quoted))
 		if !b.allows(cost + size) {
 			limit = reportSizeCap
 			break
 		}
-		part, h.rows.block = append(part, markup...), r.kind
+		p.rows = h.rows.keep(p.rows)
 		cost, shown = cost+size, shown+r.size
 	}
 	b.charge(cost)
 	if limit == blockLinesCap {
 		shown = h.maker.end
 	}
-	return save(number, append(part, h.rows.closeBlock()+cutNote(limit, o.node.Diff, shown)...))
+	h.reach[o.node] = shown
+	p.rows = append(p.rows, h.rows.closeBlock()+cutNote(limit, o.node.Diff, shown)...)
+	return save(p)
+}
+
+// reachOf returns how many bytes of o's diff the page and its parts hold together.
+func (h *htmlReport) reachOf(o *outline) int64 {
+	if _, known := h.reach[o]; !known {
+		for line := range h.reader.lines(o.Diff, h.options.MaxDiffBlockLines, 0) {
+			h.reach[o] = line.end
+		}
+	}
+	return h.reach[o]
 }
 
 // savePart saves rows twice: as a script, which is all that a page on disk may load, and as a page
-// for a reader without JavaScript.
-func (h *htmlReport) savePart(pageName string, o *outline, number int, rows []byte, save saver) error {
-	name, css := partName(o, number), cssFromBelow(h.options.CSS)
-	script := appendJSONText([]byte(`document.currentScript.dataset.rows = "`), rows)
+// for a reader without JavaScript. The first lands in index.html, and the second lies among the parts.
+func (h *htmlReport) savePart(pageName string, o *outline, p part, save saver) error {
+	name, css := partName(o, p.number), cssFromBelow(h.options.CSS)
+	more := func(folder string) string { return when(p.left > 0, moreLink(folder, o, p.number+1, p.left)) }
+	script := appendJSONText([]byte(`document.currentScript.dataset.rows = "`), p.rows)
+	script = appendJSONText(script, []byte(more(partsFolder+"/")))
 	if err := save(name+".js", append(script, "\";\n"...)); err != nil {
 		return err
 	}
 	return save(name+".html", fmt.Appendf(nil, `<!doctype html><html lang="en"><meta charset="utf-8">`+
 		`<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'self'%s; img-src data:">`+
 		`<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,"><link rel="stylesheet" href="style.css">%s<title>%s</title>`+
-		`<main><p><a href="../%s#%s">Back to the report</a></p><div class="diff%s">%s</div></main></html>`+"\n",
-		cssSource(css), cssLink(css), escaped(o.name), pageName, o.id, when(o.Diff.Hex, " hex"), rows))
+		`<main><p><a href="../%s#%s">Back to the report</a></p><div class="diff%s">%s%s</div></main></html>`+"\n",
+		cssSource(css), cssLink(css), escaped(o.name), pageName, o.id, when(o.Diff.Hex, " hex"), p.rows, more("")))
 }
 
 func partName(o *outline, number int) string { return fmt.Sprintf("%s.%d", o.id, number) }
 
-func moreLink(folder string, o *outline, number int, shown int64) string {
-	return fmt.Sprintf(`<a class="more" href="%s%s.html">Show more (%s of diff left)</a>`,
-		folder, partName(o, number), byteSize(o.Diff.Text.Size()+o.Diff.Dropped-shown))
+// moreLink is padded, so that a page's size is settled before that of its parts is known.
+func moreLink(folder string, o *outline, number int, left int64) string {
+	return fmt.Sprintf(`<a class="more" href="%s%s.html">Show more (%-22s</a>`, folder, partName(o, number), byteSize(left)+" of diff left)")
 }
 
 func writing(data []byte) func(io.Writer) error {

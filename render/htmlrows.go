@@ -3,18 +3,35 @@ package render
 import (
 	"bytes"
 	"strconv"
-	"unicode"
+	"strings"
 	"unicode/utf8"
 )
 
 // htmlRows makes the markup of a diff's rows. One markup serves both views: the style sheet lays
 // a block of rows out in two columns or in one. It is terse because it is most of a page.
+//
+// A block of changed rows has all its removed lines before its added ones, as a browser selects
+// text in the order of the markup.
 type htmlRows struct {
 	hex         bool
-	block       rowKind // of the open block, or zero
 	highlighter highlighter
-	markup      []byte
+
+	last   rowShape // of the open block's last row; zero if none is open
+	added  []byte   // the block's added lines, which wait for its end
+	next   rowShape // of the row that was formatted
+	markup []byte   // of that row: what starts a block, if it does, and then its cells
+	starts bool
+	right  int // where its added line is in markup
 }
+
+type rowShape struct {
+	kind        rowKind
+	left, right bool
+	alone       bool // it has a block to itself
+}
+
+// longestBlock bounds the bytes of added lines that wait.
+const longestBlock = 1 << 20
 
 var (
 	blockOpen = [...]string{
@@ -25,52 +42,96 @@ var (
 	blockClose = [...]string{changed: "</div>\n", nearContext: "</div>\n", farContext: "</div></details>\n"}
 )
 
-// format returns r's markup, which is valid until the next call. Once that is written, the caller
-// sets h.block to r.kind.
-func (h *htmlRows) format(r row) []byte {
-	m := h.markup[:0]
-	if r.startsHunk && r.kind == farContext && h.block == farContext {
-		m = append(m, `</div><hr><div class="c">`...) // one fold holds all between two changes
-	} else if r.kind != h.block || r.startsHunk {
-		m = append(m, blockClose[h.block]...)
-		if r.startsHunk {
-			m = append(m, "<hr>"...)
-		}
-		m = append(m, blockOpen[r.kind]...)
-	}
-	switch {
-	case r.kind != changed:
+// format returns r's markup, to be measured; keep then writes it. A changed row may be given an id.
+func (h *htmlRows) format(r row, id string) []byte {
+	h.next = rowShape{r.kind, r.left.present, r.right.present, id != ""}
+	m := h.appendOpening(h.markup[:0], r, id)
+	h.starts = len(m) > 0
+	if r.kind != changed {
 		m = append(appendHTML(h.openCell(m, "<p", r.left), r.left.text), "</p>"...)
 		m = append(appendHTML(h.openCell(m, "<p", r.right), r.right.text), "</p>"...)
-	default:
-		var marks [2][]span
-		if r.left.present && r.right.present {
-			marks = h.highlighter.compare(r.left.text, r.right.text, h.hex)
-		}
-		if r.left.present {
-			m = append(appendChanged(h.openCell(m, "<del", r.left), r.left.text, marks[0], !h.hex), "</del>"...)
-		}
-		if r.right.present {
-			m = append(appendChanged(h.openCell(m, "<ins", r.right), r.right.text, marks[1], !h.hex), "</ins>"...)
-		}
+		h.markup, h.right = m, len(m)
+		return m
+	}
+	var marks [2][]span
+	if r.left.present && r.right.present {
+		marks = h.highlighter.compare(r.left.text, r.right.text, h.hex)
+	}
+	if r.left.present {
+		m = append(appendChanged(h.openCell(m, "<del", r.left), r.left.text, marks[0], !h.hex), "</del>"...)
+	}
+	h.right = len(m)
+	if r.right.present {
+		m = append(appendChanged(h.openCell(m, "<ins", r.right), r.right.text, marks[1], !h.hex), "</ins>"...)
 	}
 	h.markup = m
 	return m
 }
 
+// appendOpening appends what ends the open block and starts r's, unless r belongs to the open one.
+func (h *htmlRows) appendOpening(m []byte, r row, id string) []byte {
+	if r.startsHunk && r.kind == farContext && h.last.kind == farContext {
+		return append(m, `</div><hr><div class="c">`...) // one fold holds all between two changes
+	}
+	if !r.startsHunk && h.next.continues(h.last) && len(h.added) < longestBlock {
+		return m
+	}
+	m = append(m, blockClose[h.last.kind]...)
+	m = append(m, when(r.startsHunk, "<hr>")...)
+	if id != "" {
+		return append(m, `<div class="x" id="`+id+`">`...)
+	}
+	return append(m, blockOpen[r.kind]...)
+}
+
+// continues reports whether a row can follow another in a block. Each column is filled from the top,
+// so one that has ended cannot go on.
+func (s rowShape) continues(last rowShape) bool {
+	resumes := s.left && !last.left || s.right && !last.right
+	return s.kind == last.kind && !resumes && !s.alone && !last.alone
+}
+
+// keep appends what can be written so far, with the row that was formatted last.
+func (h *htmlRows) keep(dst []byte) []byte {
+	if h.starts {
+		dst, h.added = append(dst, h.added...), h.added[:0]
+	}
+	h.added, h.last = append(h.added, h.markup[h.right:]...), h.next
+	return append(dst, h.markup[:h.right]...)
+}
+
 // closeBlock returns the markup that ends the rows.
 func (h *htmlRows) closeBlock() string {
-	closing := blockClose[h.block]
-	h.block = 0
+	closing := string(h.added) + blockClose[h.last.kind]
+	h.added, h.last = h.added[:0], rowShape{}
 	return closing
 }
 
 func (h *htmlRows) openCell(m []byte, tag string, c cell) []byte {
 	m = append(m, tag...)
-	if !h.hex {
+	if !h.hex && c.number != noNumber {
 		m = strconv.AppendInt(append(m, " data-n="...), c.number, 10)
 	}
 	return append(m, '>')
+}
+
+// nameMarkup returns a name as the content of an element, so that no other name looks the same. One
+// that may be written from the right is isolated, or it would change places with its neighbour.
+func nameMarkup(name string) string {
+	markup := string(appendSpaced(nil, []byte(name)))
+	if strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return `<bdi dir="ltr">` + markup + "</bdi>"
+	}
+	return markup
+}
+
+// pathMarkup is nameMarkup for the names that lead to a node.
+func pathMarkup(path []string) string {
+	names := shortPath(path)
+	for i, name := range names {
+		names[i] = nameMarkup(name)
+	}
+	return strings.Join(names, " › ")
 }
 
 // appendChanged appends a changed line with its marks. White space that changed, or that ends the
@@ -131,7 +192,7 @@ func appendHTML(dst, text []byte) []byte {
 			dst = append(dst, "&lt;"...)
 		case c == '&':
 			dst = append(dst, "&amp;"...)
-		case unsafeRune(r), r == utf8.RuneError && size == 1, size > 1 && unicode.In(r, unicode.Cf, unicode.Zs):
+		case unsafeRune(r), r == utf8.RuneError && size == 1, isUnseen(text, i):
 			dst = append(appendEscape(append(dst, `<i class="e">`...), text[i:]), "</i>"...)
 		default:
 			dst = append(dst, text[i:i+size]...)

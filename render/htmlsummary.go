@@ -12,16 +12,18 @@ import (
 func (h *htmlReport) summary() {
 	r := h.report
 	verdict, extent := escaped(verdictPhrase(r)), escaped(extent(r))
-	h.out.print(`<header class="`, escaped(string(r.Verdict)), `"><div class="lead"><div><p class="subject">`,
-		when(h.name != "", `<a href="../index.html">All packages</a> › <b>`+escaped(h.name)+"</b> › "), escaped(subject(r)),
+	tone := string(r.Verdict) + when(r.Versions != nil, " releases")
+	h.out.print(`<header class="`, escaped(tone), `"><div class="lead"><div><p class="subject">`,
+		when(h.name != "", `<a id="all-packages" href="../index.html">All packages</a> › <b>`+nameMarkup(h.name)+"</b> › "), subjectMarkup(r),
 		"</p>\n<h1>", capitalize(verdict), "</h1>\n", when(extent != "", `<p class="extent">`+extent+"</p>\n"), "</div>\n<dl class=\"inputs\">")
 	h.input(`<span class="minus">−</span> Left`, r.Root.Source1, r.Inputs[0])
 	h.input(`<span class="plus">+</span> Right`, r.Root.Source2, r.Inputs[1])
 	h.out.print("</dl></div>\n")
+	h.notable()
 	if len(r.Findings) > 0 {
 		h.out.print(`<ol class="findings">`, "\n")
-		for _, f := range r.Findings {
-			h.finding(f)
+		for i, f := range r.Findings {
+			h.finding(f, h.links[i])
 		}
 		h.out.print("</ol>\n")
 	}
@@ -33,7 +35,7 @@ func (h *htmlReport) summary() {
 }
 
 func (h *htmlReport) input(side, name string, in report.Input) {
-	h.out.print("<dt>", side, "</dt><dd><code>", escaped(name), "</code>")
+	h.out.print("<dt>", side, "</dt><dd><code>", nameMarkup(name), "</code>")
 	if in.SHA256 != "" {
 		h.out.printf(` <span class="size" title="%s">%s</span>`, count(in.Size, "byte"), byteSize(in.Size))
 		h.out.print(`<small>SHA-256 <code>`, escaped(in.SHA256), "</code></small>")
@@ -41,37 +43,115 @@ func (h *htmlReport) input(side, name string, in report.Input) {
 	h.out.print("</dd>\n")
 }
 
-func (h *htmlReport) finding(f report.Finding) {
+func subjectMarkup(r *report.Report) string {
+	names := subjectNames(r)
+	for i, name := range names {
+		names[i] = nameMarkup(name)
+	}
+	return strings.Join(names, " and ")
+}
+
+// notable lists every notable change. A kind that has many folds the later ones.
+func (h *htmlReport) notable() {
+	const linesInSight = 10
+	kinds := notableKinds(h.report)
+	if len(kinds) == 0 {
+		return
+	}
+	share := notableShare(kinds, linesInSight)
+	h.out.print(`<section class="notable"><h2>`, notableTitle, "</h2><dl>\n")
+	for _, kind := range kinds {
+		h.out.print(`<dt><span class="tag cause">`, escaped(kind.name), "</span></dt><dd>")
+		h.folding(len(kind.changes), share, func(i int) {
+			change := kind.changes[i]
+			h.out.print(`<div class="change"><span>`, nameMarkup(change.text), "</span> ")
+			h.folding(len(change.paths), notableFiles, func(i int) {
+				anchor := h.anchor(link{trail: trailAlong(h.report.Root, change.paths[i], "")})
+				h.out.print(`<a class="place" href="#`, anchor, `">`, pathMarkup(change.paths[i]), "</a> ")
+			})
+			h.out.print("</div>\n")
+		})
+		h.out.print("</dd>\n")
+	}
+	h.out.print("</dl></section>\n")
+}
+
+// folding writes n items, of which those after the first few are in a fold.
+func (h *htmlReport) folding(n, inSight int, write func(i int)) {
+	for i := range n {
+		if i == inSight {
+			h.out.printf("<details><summary>and %d more</summary>", n-i)
+		}
+		write(i)
+	}
+	h.out.print(when(n > inSight, "</details>"))
+}
+
+func (h *htmlReport) finding(f report.Finding, links []link) {
+	h.out.print("<li", when(f.Allowed, ` class="allowed"`), "><h2>")
+	if len(links) > 0 {
+		h.out.print(`<a href="#`, h.anchor(links[0]), `">`, nameMarkup(titleWithoutValues(f)), "</a>")
+	} else {
+		h.out.print(nameMarkup(f.Title))
+	}
+	h.out.print(` <span class="tag cause">`, escaped(findingTag(f)), "</span>", evidenceTags[f.Evidence], "</h2>\n")
+	h.places(f, links)
+	h.details(details(h.report, f, 1), f.Sources[min(len(f.Sources), 1):])
+	h.out.print("</li>\n")
+}
+
+var evidenceTags = map[report.Evidence]string{
+	report.Proven:   ` <span class="tag proven" title="The values are those of the two builds, or the format says what they are.">proven</span>`,
+	report.Inferred: ` <span class="tag" title="Judged by how the change looks.">inferred</span>`,
+}
+
+func (h *htmlReport) places(f report.Finding, links []link) {
 	openPlaces := 2
 	if len(h.report.Findings) > 3 {
 		openPlaces = 1 // so that the first screen holds them all
 	}
-	h.out.print("<li", when(f.Allowed, ` class="allowed"`), "><h2>")
-	if len(f.Places) > 0 {
-		h.out.print(`<a href="#`, h.anchor(f.Places[0], f.Cause), `">`, escaped(titleWithoutValues(f)), "</a>")
-	} else {
-		h.out.print(escaped(f.Title))
-	}
-	h.out.print(` <span class="tag cause">`, escaped(findingTag(f)), "</span></h2>\n<div class=\"places\">")
-	for i, place := range f.Places {
+	places := placesOnPage(f)
+	h.out.print(`<div class="places">`)
+	for i, place := range places {
 		if i == openPlaces {
 			h.out.print("<details><summary>", morePlaces(report.Finding{Count: max(f.Count, len(f.Places))}, i), "</summary>")
 		}
-		anchor := h.anchor(place, f.Cause)
-		if path := itemPath(place); len(path) > 0 && (i == 0 || !slices.Equal(path, itemPath(f.Places[i-1]))) {
-			h.out.print(`<a class="place" href="#`, anchor, `">`, escaped(strings.Join(shortPath(path), " › ")), "</a>\n")
+		anchor := h.anchor(links[i])
+		if path := itemPath(place); len(path) > 0 && (i == 0 || !slices.Equal(path, itemPath(places[i-1]))) {
+			h.out.print(`<a class="place" href="#`, anchor, `">`, pathMarkup(path), "</a>\n")
 		}
 		h.place(withoutEcho(place), anchor)
 	}
-	if more := morePlaces(f, len(f.Places)); more != "" {
+	if more := morePlaces(f, len(places)); more != "" {
 		h.out.print(`<a class="rest" href="#tree" data-cause="`, escaped(string(f.Cause)), `">`, more, " in the tree</a>")
 	}
-	h.out.print(when(len(f.Places) > openPlaces, "</details>"), "</div>\n")
-	if f.Fix != "" || f.Generator != "" {
-		h.out.print(`<div class="fix">`, when(f.Fix != "", "<p><strong>Fix</strong> "+withCode(f.Fix)+"</p>"),
-			when(f.Generator != "", "<p><strong>Written by</strong> "+escaped(f.Generator)+"</p>"), "</div>")
+	h.out.print(when(len(places) > openPlaces, "</details>"), "</div>\n")
+}
+
+// details writes what a finding says beside its places, and its less likely sources in a fold.
+func (h *htmlReport) details(details []detail, otherSources []report.Source) {
+	if len(details) == 0 {
+		return
 	}
-	h.out.print("</li>\n")
+	h.out.print(`<div class="fix">`)
+	for _, d := range details {
+		h.detail(d)
+	}
+	if len(otherSources) > 0 {
+		h.out.print("<details><summary>", count(len(otherSources), "other source line"), "</summary>")
+		for _, source := range otherSources {
+			for _, d := range sourceDetails(source, false) {
+				h.detail(d)
+			}
+		}
+		h.out.print("</details>")
+	}
+	h.out.print("</div>")
+}
+
+func (h *htmlReport) detail(d detail) {
+	h.out.print("<p><strong>", d.label, "</strong> ", when(d.position != "", "<b>"+nameMarkup(d.position)+"</b> "),
+		when(d.code != "", `<code class="line">`+escaped(d.code)+"</code>"), withCode(d.prose), "</p>")
 }
 
 // codeInAdvice matches, after a space or a bracket, a quoted text or a run of flags and variables.
@@ -89,17 +169,14 @@ func withCode(advice string) (markup string) {
 	return markup + escaped(advice[done:])
 }
 
-func (h *htmlReport) anchor(place report.Place, cause report.Cause) string {
-	return h.root.find(trail(h.report.Root, place, cause), h.budget).id
-}
-
 func (h *htmlReport) place(p report.Place, anchor string) {
 	h.out.print(`<div class="row">`)
-	if item := p.Item; item != "" || p.Detail != "" {
+	if item := p.Item; item+p.Detail+p.File != "" {
 		if p.Detail != "" && strings.Contains(item, "(") {
 			item = unqualified(item)
 		}
-		h.out.print(`<p class="item">`, when(p.Item != "", `<a href="#`+anchor+`" title="`+escaped(p.Item)+`">`+escaped(item)+"</a> "),
+		h.out.print(`<p class="item">`, when(p.Item != "", `<a href="#`+anchor+`" title="`+escaped(p.Item)+`">`+nameMarkup(item)+"</a> "),
+			when(p.File != "", "<span>"+nameMarkup(strings.TrimSpace(codePosition(p)))+"</span> "),
 			when(p.Detail != "", "<span>"+escaped(clip(p.Detail, 0, 2*summaryValue))+"</span>"), "</p>\n")
 	}
 	if p.Left != "" || p.Right != "" {

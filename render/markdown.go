@@ -95,7 +95,7 @@ func markdownFinding(r *report.Report, number int, f report.Finding) string {
 		text += "- " + more + "\n"
 	}
 	for _, d := range details(r, f, summarySources) {
-		text += "\n**" + d.label + ":**" + when(d.code != "", " "+codeSpan(d.code)) + when(d.prose != "", " "+markdownProse(d.prose)) + "\n"
+		text += "\n**" + d.label + ":**" + when(d.line() != "", " "+codeSpan(d.line())) + when(d.prose != "", " "+markdownProse(d.prose)) + "\n"
 	}
 	return text
 }

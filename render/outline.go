@@ -18,6 +18,7 @@ type outline struct {
 	size           int64  // these three count the diffs in and below it
 	added, removed int64
 	children       []*outline
+	pointers       []pointer
 }
 
 func newOutline(root *report.Node) *outline {

@@ -3,6 +3,7 @@ package render
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"bindiff/diff/report"
@@ -23,8 +24,9 @@ func placeGroups(r *report.Report, f report.Finding) (groups []placeGroup, shown
 	}
 	for i := 0; i < len(places); i++ {
 		place := places[i]
-		if i == 0 || !slices.Equal(itemPath(place), itemPath(places[i-1])) {
-			groups = append(groups, placeGroup{path: strings.Join(shortPath(itemPath(place)), " > ")})
+		heading := strings.Join(shortPath(itemPath(place)), " > ") + when(place.Item == "", codePosition(place))
+		if i == 0 || heading != groups[len(groups)-1].path {
+			groups = append(groups, placeGroup{path: heading})
 		}
 		for ; i+1 < len(places) && changesAlike(place, places[i+1]); i++ {
 			place.Item += ", " + places[i+1].Item
@@ -40,7 +42,7 @@ func placeGroups(r *report.Report, f report.Finding) (groups []placeGroup, shown
 // changesAlike reports whether two items of one node have the same two values.
 func changesAlike(a, b report.Place) bool {
 	return a.Item != "" && b.Item != "" && a.Left+a.Right != "" && len(a.Item)+len(b.Item) < summaryValue &&
-		a.Left == b.Left && a.Right == b.Right && a.Detail == b.Detail && slices.Equal(a.Path, b.Path)
+		a.Left == b.Left && a.Right == b.Right && a.Detail == b.Detail && a.File+b.File == "" && slices.Equal(a.Path, b.Path)
 }
 
 // titleWithoutValues returns a finding's title less the values of its first place, if it ends in them.
@@ -74,6 +76,11 @@ func itemPath(p report.Place) []string {
 	return p.Path
 }
 
+// codePosition returns " (src/hello.c:183)" for changed code whose line is known.
+func codePosition(p report.Place) string {
+	return when(p.File != "", " ("+p.File+when(p.Line > 0, ":"+strconv.Itoa(p.Line))+")")
+}
+
 func morePlaces(f report.Finding, shown int) string {
 	if f.Count <= shown || shown == 0 {
 		return ""
@@ -99,7 +106,7 @@ func placeText(p report.Place) string {
 	p = withoutEcho(p)
 	var parts []string
 	if p.Item != "" {
-		parts = append(parts, clip(p.Item, 0, 2*summaryValue))
+		parts = append(parts, clip(p.Item, 0, 2*summaryValue)+codePosition(p))
 	}
 	if p.Left != "" && p.Right != "" {
 		parts = append(parts, changeText(p.Left, p.Right))

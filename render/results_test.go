@@ -17,7 +17,7 @@ func explained() *report.Report {
 	r.Root.Details[1].Causes, r.Root.Details[1].Likely = []report.Cause{report.Code}, []report.Cause{report.Code}
 	r.Findings = []report.Finding{{
 		Cause: report.Timestamp, Title: "The year was recorded: 2022 -> 2026", Fix: "Use the epoch.", Count: 1, Evidence: report.Proven,
-		Places:     []report.Place{{Path: []string{"hello"}, Left: "2022", Right: "2026"}},
+		Places:     []report.Place{{Path: []string{"hello"}, Left: "2022", Right: "2026", File: "hello.c", Line: 183}},
 		Variations: []string{"time"},
 		Sources: []report.Source{
 			{File: "configure.ac", Line: 43, Text: "\tYEAR=`date +%Y`", Reason: "It prints a year.", Corrected: "\tYEAR=`date -u -d @$EPOCH +%Y`"},
@@ -36,7 +36,7 @@ Notable changes:
    helper: now setuid [setuid]
 
 1. The year was recorded: 2022 -> 2026 [timestamp] (proven)
-   hello
+   hello (hello.c:183)
    Differs: when only the time changes
    Source: configure.ac:43   YEAR='date +%Y'
            It prints a year.
@@ -58,9 +58,9 @@ Not varied: host: no user namespaces
 
 func TestEveryFormatHasTheResults(t *testing.T) {
 	loaded := read(t, rendered(t, render.JSON, explained(), render.Options{}))
-	for _, name := range []string{"text", "markdown", "rst", "junit"} {
+	for _, name := range []string{"text", "markdown", "rst", "junit", "html"} {
 		wantAll(t, rendered(t, renderers[name], loaded, render.Options{}), "proven", "inferred", "configure.ac:43", "It prints a year.",
-			"date -u -d", "only the time changes", "now setuid", "likely follows", "no user namespaces")
+			"date -u -d", "only the time changes", "now setuid", "(hello.c:183)", "likely follows", "no user namespaces")
 	}
 }
 
@@ -85,7 +85,7 @@ func TestTwoReleasesAreReviewedNotBlamed(t *testing.T) {
 	}
 	r.Notable = append(r.Notable, report.Notable{Kind: "hardening", Text: "lost RELRO"})
 	for name, f := range renderers {
-		if text := rendered(t, f, r, render.Options{}); name != "json" && name != "html" {
+		if text := rendered(t, f, r, render.Options{}); name != "json" {
 			wantAll(t, text, "ersions 1.0-1 and ", "2 kinds of change", "now setuid", "lost RELRO")
 			wantNone(t, text, "ot reproducible", "Use the epoch")
 		}

@@ -29,6 +29,8 @@ type cell struct {
 	present bool
 }
 
+const noNumber = -1
+
 const (
 	nearLines = 3       // of context stay in sight beside a change
 	maxHeld   = 4 << 20 // bytes of removed or unchanged lines that wait for what follows them

@@ -198,6 +198,8 @@ type Place struct {
 	Left   string   `json:"left"`             // the value on each side, if there is a short one
 	Right  string   `json:"right"`            //
 	Detail string   `json:"detail,omitempty"` // otherwise what differs: "21 words differ"
+	File   string   `json:"file,omitempty"`   // the source file of changed code, as its debug information has it
+	Line   int      `json:"line,omitempty"`   // in File
 }
 
 // Walk yields n and every node below it, parents first, each with its Place.Path. The path is

@@ -2,6 +2,10 @@
 // Adds navigation, filters and view switches to a report that is complete without them.
 "use strict";
 (() => {
+  // A dashboard hands over the state of its table, to get it back.
+  const table = new URLSearchParams(location.search).get("table");
+  if (table) document.getElementById("all-packages")?.setAttribute("href", `../index.html#${table}`);
+
   if (!document.getElementById("tree")) return;
 
   /** @param {string} id */
@@ -29,6 +33,7 @@
     /** @type {Map<Element | null, string>} */
     const paths = new Map();
     const shown = new Set();
+    const filtered = page.classList.toggle("filtered", Boolean(cause || pathFilter.value.trim()));
     for (const node of nodes) {
       const parent = parentNode(node);
       const path = parent ? `${paths.get(parent)}/${nameOf(node).toLowerCase()}` : "";
@@ -40,35 +45,72 @@
       node.hidden = !shown.has(node);
       links.get(node.id)?.parentElement?.toggleAttribute("hidden", node.hidden);
     }
+    for (const fold of all(".node.follows")) fold.toggleAttribute("open", filtered || page.classList.contains("consequences"));
     byId("no-match").hidden = shown.size > 0;
-    if (byId("tree").getBoundingClientRect().top < 0) byId("tree").scrollIntoView();
     showPath();
   }
 
-  /** Opens and scrolls to a node, lifting a filter that hides it. @param {string} id */
+  /** The filters are kept with the entry of the history, so that Back and reload bring them back. */
+  const saveFilters = () => history.replaceState({ path: pathFilter.value, cause: causeFilter.value }, "");
+
+  function changeFilters() {
+    held = undefined;
+    applyFilters();
+    saveFilters();
+    if (byId("tree").getBoundingClientRect().top < 0) byId("tree").scrollIntoView();
+  }
+
+  /** Shows what the address and its entry of the history ask for. */
+  function readLocation() {
+    /** @type {{path: string, cause: string} | null} null on a first visit */
+    const saved = history.state;
+    if (saved && (saved.path !== pathFilter.value || saved.cause !== causeFilter.value)) {
+      pathFilter.value = saved.path;
+      causeFilter.value = saved.cause;
+      applyFilters();
+    }
+    const id = location.hash.slice(1);
+    if (!saved || !document.getElementById(id)?.closest("[hidden]")) reveal(id);
+    saveFilters();
+  }
+
+  /** Opens and scrolls to a node or a row, lifting a filter that hides it. @param {string} id */
   function reveal(id) {
     const target = document.getElementById(id);
-    if (!target?.matches(".node")) return;
+    if (!target?.matches(".node, .x")) return;
     if (target.closest("[hidden]")) {
       pathFilter.value = causeFilter.value = "";
       applyFilters();
     }
-    for (let n = /** @type {HTMLElement | null} */ (target); n; n = parentNode(n)) n.setAttribute("open", "");
+    saveFilters();
+    for (let n = target.closest(".node"); n; n = parentNode(n)) n.setAttribute("open", "");
     goTo(target);
   }
 
   /** @type {HTMLElement | undefined} the node or change that was last gone to */
   let visited;
 
-  /** @param {HTMLElement} element a node or a block of changed rows */
+  /** @type {{element: HTMLElement, scroll: number, height: number} | undefined} what stays in place until the reader scrolls */
+  let held;
+
+  /** @param {HTMLElement} element a node, a block of changed rows or a link to more */
   function goTo(element) {
     visited = element;
-    const focused = element.querySelector("summary") ?? element;
-    if (focused === element) element.tabIndex = -1;
-    focused.focus({ preventScroll: true });
+    if (element.matches(".x")) element.tabIndex = -1;
+    (element.querySelector("summary") ?? element).focus({ preventScroll: true });
+    hold(element);
+  }
+
+  /** @param {HTMLElement} element */
+  function hold(element) {
     element.scrollIntoView();
-    // Diffs get their true height only as they come into sight.
-    requestAnimationFrame(() => requestAnimationFrame(() => visited === element && element.scrollIntoView()));
+    held = { element, scroll: scrollY, height: page.scrollHeight };
+  }
+
+  /** Lazy diffs get their true height only as they come near, which moves all below them. */
+  function keepHold() {
+    if (held && page.scrollHeight !== held.height) hold(held.element);
+    else if (held && Math.abs(scrollY - held.scroll) > 1) held = undefined;
   }
 
   /** Goes on from the last stop if it is in sight, or else from the top of the window.
@@ -158,13 +200,15 @@
   function loadMore(link) {
     if (link.ariaBusy) return;
     link.ariaBusy = "true";
+    held = undefined;
     const script = document.createElement("script");
-    script.src = `diffs/${link.pathname.split("/").pop()?.replace(/html$/, "js")}`;
+    script.src = link.getAttribute("href")?.replace(/html$/, "js") ?? "";
     script.onload = () => {
       link.insertAdjacentHTML("afterend", script.dataset.rows ?? "");
       const first = /** @type {HTMLElement} */ (link.nextElementSibling);
       first.tabIndex = -1;
       first.focus({ preventScroll: true });
+      visited = first;
       link.remove();
       script.remove();
     };
@@ -177,8 +221,8 @@
 
   /** @type {Record<string, () => void>} by the id of a button */
   const buttons = {
-    next: () => step(".x", 1),
-    previous: () => step(".x", -1),
+    next: () => step(".x, .more", 1),
+    previous: () => step(".x, .more", -1),
     split: () => setView(true),
     unified: () => setView(false),
     context: () => toggleFolds("context", ".f"),
@@ -225,16 +269,19 @@
     const link = /** @type {Element} */ (event.target).closest("a");
     if (link) link.title = nameOf(byId(link.hash.slice(1)));
   });
-  addEventListener("hashchange", () => reveal(location.hash.slice(1)));
+  addEventListener("hashchange", readLocation);
+  new ResizeObserver(keepHold).observe(document.body);
+  addEventListener("scroll", keepHold, { passive: true });
+  for (const input of ["wheel", "touchmove", "pointerdown"]) addEventListener(input, () => (held = undefined), { passive: true });
   addEventListener("scroll", showPath, { passive: true });
   addEventListener("resize", showView);
-  pathFilter.addEventListener("input", applyFilters);
-  causeFilter.addEventListener("change", applyFilters);
+  pathFilter.addEventListener("input", changeFilters);
+  causeFilter.addEventListener("change", changeFilters);
 
   page.classList.add("scripted");
   for (const control of all("[data-script]")) control.hidden = false;
   if (matchMedia("(max-width: 800px)").matches) byId("contents").removeAttribute("open");
   showView();
   showPath();
-  reveal(location.hash.slice(1));
+  readLocation();
 })();
