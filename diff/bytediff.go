@@ -39,17 +39,24 @@ func (c *comparison) diffBytes(r *result, view view, blobs [2]part.Blob, rows [2
 			d.rows[side] = xxdRowFrom(0)
 		}
 	}
+	sample, end := c.newByteSample(view), blobs[0].Size()
 	for change, err := range chunks.Diff(blobs[0], blobs[1]) {
 		if d.err = cmp.Or(d.err, err); d.err != nil || d.cut {
 			break
 		}
-		if d.explain(change) {
-			d.add(change)
+		if !d.explain(change) {
+			continue
+		}
+		shown, isLast := sample.take(change)
+		if d.add(shown); isLast {
+			sample.noteRest(r)
+			end = 0 // what follows is not known to be equal
+			break
 		}
 	}
 	if d.ranges > 0 {
 		d.flush()
-		d.equalUpTo(blobs[0].Size(), false)
+		d.equalUpTo(end, false)
 	}
 	if d.finish(func(side int) string { return sha256Of(blobs[side]) }) && r.node.Diff != nil {
 		r.node.Diff.Hex = true

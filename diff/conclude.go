@@ -10,6 +10,9 @@ import (
 
 // conclude settles what is left, and turns the results into the report's tree, findings and verdict.
 func (c *comparison) conclude(root *result) {
+	for r := range root.all() {
+		r.settled = false // what follows makes new consequences
+	}
 	demoteIndirect(root)
 	settle(root, allDone)
 	settle(root, fileDone)
@@ -28,6 +31,7 @@ func (c *comparison) conclude(root *result) {
 	case len(located.standing) > 0:
 		c.report.Verdict, c.report.Findings = report.Different, explain.Findings(located.standing, builds, c.settings)
 		explain.NoteMembers(located.all)
+		nameOverflow(root)
 		markProven(located.all)
 		reviewReleases(root, &c.report)
 		c.report.Notable = collectNotable(root)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"bindiff/diff/internal/chunks"
 	"bindiff/diff/internal/records"
 	"bindiff/diff/report"
 	"bindiff/internal/explain"
@@ -69,6 +70,42 @@ func (c *comparison) examineTable(view view, table *records.Table, share int64) 
 	unread.observations[0].indirect = rest.Cause == report.Code && table.Role == part.DebugInfo
 	r.adopt(unread)
 	return r
+}
+
+// A byteSample ends a hex diff of two releases at its share of the limit. Nobody reads more, and no
+// cause is looked for there.
+type byteSample struct {
+	left int64
+	role part.Role
+}
+
+func (c *comparison) newByteSample(view view) *byteSample {
+	const growth = 8 // from a byte to its text
+	sample := &byteSample{left: math.MaxInt64, role: view.Role}
+	if rel := view.of.releases; rel != nil && rel.rebuild() == "" && view.Role != part.DebugText {
+		sample.left = max(leastDetail, c.allowance(view.of.detail)) / growth
+	}
+	return sample
+}
+
+// take returns as much of a change as the sample has room for, and whether that fills it.
+func (s *byteSample) take(change chunks.Change) (shown chunks.Change, isLast bool) {
+	size := max(change.A.Len, change.B.Len, rowBytes)
+	if size <= s.left {
+		s.left -= size
+		return change, false
+	}
+	room := max(s.left, rowBytes)
+	change.A.Len, change.B.Len = min(change.A.Len, room), min(change.B.Len, room)
+	return change, true
+}
+
+// noteRest accounts for what follows the sample. A view with a role is blamed on that as a whole.
+func (s *byteSample) noteRest(r *result) {
+	r.comment("Only the first differences are shown; to show all, give %s 0", limits.DetailBytes)
+	if s.role == part.Plain {
+		r.observe(explain.Observation{Cause: report.Content})
+	}
 }
 
 // edits are the causes that no difference between two environments gives, the least excusable first.

@@ -85,7 +85,7 @@ func newComparison(work context.Context, abort context.CancelCauseFunc, options 
 	c.settings = explain.NewSettings(options.Facts, options.MaxPlaces)
 	c.pool = pool.New(cmp.Or(max(options.Jobs, 0), runtime.GOMAXPROCS(0)))
 	c.store = store.New(work, c.limits, c.pool)
-	c.diffs = c.store.NewScope()
+	c.diffs = c.store.NewLastingScope()
 	return c
 }
 

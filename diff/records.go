@@ -223,7 +223,7 @@ func counted(n int, noun string) string {
 	noun = cmp.Or(noun, "record")
 	switch {
 	case n == 1:
-	case strings.HasSuffix(noun, "ry") || strings.HasSuffix(noun, "ty"):
+	case strings.HasSuffix(noun, "ry") || strings.HasSuffix(noun, "ty") || strings.HasSuffix(noun, "cy"):
 		noun = noun[:len(noun)-1] + "ies"
 	case strings.HasSuffix(noun, "s") || strings.HasSuffix(noun, "x"):
 		noun += "es"

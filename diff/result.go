@@ -38,6 +38,8 @@ type result struct {
 	onlyNumbers bool // a function whose instructions differ in nothing else
 	isProgram   bool
 	releases    *releases // if the blobs are two releases
+	files       []string  // that the node stands for, in place of a node each
+	settled     bool      // no consequence waits in or below it, so the containers around it need not look
 	notable     []notable
 }
 
@@ -115,12 +117,21 @@ func (r *result) visitObserved(path []*result, yield func([]*result, *observatio
 // waiting is observed for the unsettled consequences of one role.
 func (r *result) waiting(role part.Role) iter.Seq2[[]*result, *observation] {
 	return func(yield func([]*result, *observation) bool) {
-		for path, o := range r.observed() {
-			if o.waitsAs(role) && !yield(path, o) {
-				return
-			}
+		r.visitWaiting(role, make([]*result, 0, 8), yield)
+	}
+}
+
+func (r *result) visitWaiting(role part.Role, path []*result, yield func([]*result, *observation) bool) bool {
+	if r.settled {
+		return true
+	}
+	path = append(path, r)
+	for i := range r.observations {
+		if o := &r.observations[i]; o.waitsAs(role) && !yield(path, o) {
+			return false
 		}
 	}
+	return !slices.ContainsFunc(r.children, func(child *result) bool { return !child.visitWaiting(role, path, yield) })
 }
 
 // holds reports whether r or a result below it passes the test.

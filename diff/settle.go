@@ -70,6 +70,20 @@ func settle(scope *result, now stage) {
 			rule.apply(scope)
 		}
 	}
+	if now == fileDone {
+		scope.markSettled()
+	}
+}
+
+// markSettled marks the results in and below r in which nothing waits, and reports whether r is one.
+func (r *result) markSettled() bool {
+	if !r.settled {
+		r.settled = !slices.ContainsFunc(r.observations, func(o observation) bool { return o.Cause == "" && !o.folded })
+		for _, child := range r.children {
+			r.settled = child.markSettled() && r.settled
+		}
+	}
+	return r.settled
 }
 
 func (rule rule) apply(scope *result) {

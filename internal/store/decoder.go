@@ -38,12 +38,12 @@ func (d *decoder) Decode(size int64, fill func(io.Writer) error) (part.Blob, err
 	if err := d.check(size); err != nil {
 		return part.Zeros(0), err
 	}
-	return d.decode(size, fill, new(atomic.Int64))
+	return d.decode(d.scope.NewSpool(size), fill, new(atomic.Int64))
 }
 
 // decode runs fill, and charges what it writes to total.
-func (d *decoder) decode(size int64, fill func(io.Writer) error, total *atomic.Int64) (part.Blob, error) {
-	w := &meteredWriter{decoder: d, spool: d.scope.NewSpool(size), total: total}
+func (d *decoder) decode(spool *Spool, fill func(io.Writer) error, total *atomic.Int64) (part.Blob, error) {
+	w := &meteredWriter{decoder: d, spool: spool, total: total}
 	fillErr := fill(w)
 	blob, err := w.spool.Blob()
 	// A library may hide the writer's error behind one of its own.
@@ -101,7 +101,9 @@ func (d *decoder) DecodeBlocks(blocks []part.Block) (part.Blob, error) {
 		var first bool
 		if shared[i], first = d.scope.share(blocks[i]); first {
 			defer close(shared[i].done)
-			shared[i].blob, shared[i].err = d.decode(blocks[i].Size, blocks[i].Fill, &total)
+			spool := d.scope.NewSpool(blocks[i].Size)
+			spool.spills = declared > memoryBudget // its first blocks would only crowd out smaller data
+			shared[i].blob, shared[i].err = d.decode(spool, blocks[i].Fill, &total)
 		}
 	})
 	pieces := make([]part.Blob, 0, len(blocks))

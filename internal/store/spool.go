@@ -25,6 +25,7 @@ var (
 type Spool struct {
 	scope    *Scope
 	expected int64
+	spills   bool  // from the start
 	size     int64 // of pieces
 	pieces   []part.Blob
 	tail     []byte            // the piece being filled
@@ -79,7 +80,7 @@ func (s *Spool) grow(pending int64) {
 		if s.size == 0 && s.expected > 0 {
 			n = s.expected
 		}
-		if n <= spoolMemory-s.size && s.scope.reserve(n) {
+		if !s.spills && n <= spoolMemory-s.size && s.scope.reserve(n) {
 			s.tail = make([]byte, 0, n)
 			return
 		}

@@ -47,7 +47,8 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // A Scope owns data that is released together. It is safe for concurrent use.
 type Scope struct {
-	store *Store
+	store  *Store
+	budget int64 // the most of the store's memory that it may hold
 
 	mu     sync.Mutex
 	memory int64
@@ -56,7 +57,10 @@ type Scope struct {
 }
 
 // NewScope returns an empty scope.
-func (s *Store) NewScope() *Scope { return &Scope{store: s} }
+func (s *Store) NewScope() *Scope { return &Scope{store: s, budget: memoryBudget} }
+
+// NewLastingScope returns a scope for data that stays to the end, and so leaves most memory to others.
+func (s *Store) NewLastingScope() *Scope { return &Scope{store: s, budget: memoryBudget / 4} }
 
 // Close releases the scope's data.
 func (s *Scope) Close() error {
@@ -74,12 +78,12 @@ func (s *Scope) Close() error {
 
 // reserve takes n bytes of the memory budget, if they are there. A negative n gives bytes back.
 func (s *Scope) reserve(n int64) bool {
-	if s.store.memory.Add(n) > memoryBudget && n > 0 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if total := s.store.memory.Add(n); n > 0 && (total > memoryBudget || s.memory+n > s.budget) {
 		s.store.memory.Add(-n)
 		return false
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.memory += n
 	return true
 }

@@ -54,6 +54,11 @@ func (p *loader) addFixups(relocs []bool) *looseRelocs {
 		}
 		return elftext.RelocType(p.Machine, typ)
 	}
+	room := 0
+	for _, table := range p.RelocTables() {
+		room += table.Len()
+	}
+	p.Fixups = slices.Grow(p.Fixups, room)
 	for _, table := range p.RelocTables() {
 		var base uint64
 		if table.Section != nil && !relocs[table.Section.Index] {
