@@ -20,6 +20,7 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	a, b := f.sides[0].opened, f.sides[1].opened
 	f.learn(r, a, b)
 	c.learnReleases(f, r)
+	f.pairPayloads()
 	matching := c.pairParts(f)
 	matching.learnFromNames(r)
 	c.watchHashedNames(f, matching.renamed)
@@ -41,7 +42,9 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	for _, found := range results {
 		r.adopt(found...)
 	}
-	if kindOf(f.sides[0]) == fileKind || kindOf(f.sides[1]) == fileKind {
+	if f.searched {
+		r.adopt(c.compareAroundPayloads(f)...)
+	} else if kindOf(f.sides[0]) == fileKind || kindOf(f.sides[1]) == fileKind {
 		r.adopt(c.compareGaps(f, damaged)...)
 	}
 	if f.files = count.files; f.isRoot() {

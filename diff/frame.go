@@ -27,9 +27,11 @@ type frame struct {
 	crowd    float64 // this frame's share of limits.Crowd
 	detail   float64 // this frame's fraction of limits.DetailBytes
 
-	files report.Tally // that the blobs hold, once they have been compared
-	mixed bool         // the sides are in different formats
-	head  []byte       // the first bytes of the right side, if its format is also text
+	files    report.Tally    // that the blobs hold, once they have been compared
+	mixed    bool            // the sides are in different formats
+	payloads map[string]bool // the keys of the parts that the blobs' own generator did not write
+	searched bool            // nothing of the blobs is understood but their payloads
+	head     []byte          // the first bytes of the right side, if its format is also text
 
 	words           func() inputWords   // of the blobs; set if there are masks
 	findHashedNames func() *hashedNames // set if the frame's own files may have any
@@ -70,6 +72,9 @@ func (c *comparison) enter(parent *frame, pair *pairing) *frame {
 		archives: parent.archives, crowd: pair.crowd, detail: pair.detail, generator: parent.generator, builds: parent.builds, releases: parent.releases, decided: parent.decided,
 	}
 	f.role, f.advice = parent.inherited(first)
+	if parent.payloads[first.Key] {
+		f.generator = ""
+	}
 	if len(c.Masks) > 0 {
 		f.words = sync.OnceValue(func() inputWords { return readWords(f.blobs()) })
 	}

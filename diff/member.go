@@ -207,6 +207,11 @@ func (c *comparison) compareFormats(f *frame, r *result, formats [2]*part.Format
 		f.sides[0].opened, f.sides[1].opened = nil, nil
 		return
 	}
+	f.searched = cmp.Or(formats[0], formats[1]).Kind == part.Searched
+	if f.searched && f.hasOnlyEqualPayloads() {
+		f.sides[0].opened, f.sides[1].opened = nil, nil
+		return
+	}
 	f.depth, f.mixed = f.depth+1, formats[0] != formats[1]
 	c.compareOpened(f, r, damaged)
 	if format := cmp.Or(formats[0], formats[1]); r.empty() && !format.Textual {

@@ -1,6 +1,10 @@
 package extract
 
-import "bindiff/internal/part"
+import (
+	"slices"
+
+	"bindiff/internal/part"
+)
 
 // maxWrappers is how many compression layers a search looks through.
 const maxWrappers = 4
@@ -33,17 +37,22 @@ func Decompress(blob part.Blob, env part.Env) part.Blob {
 // Unpack opens a directory, or a blob in a known format behind any compression, or returns nil.
 // Like Decompress, it reports no damage.
 func Unpack(blob part.Blob, env part.Env) *part.Opened {
-	opened, _ := open(Decompress(blob, env), env)
+	opened, _ := openAmong(unsearched, Decompress(blob, env), env)
 	return opened
 }
 
 // open opens a directory or a blob in a known format, or returns nil.
-func open(blob part.Blob, env part.Env) (*part.Opened, error) {
+func open(blob part.Blob, env part.Env) (*part.Opened, error) { return openAmong(formats, blob, env) }
+
+// unsearched is the formats that are told without reading all of a blob.
+var unsearched = slices.DeleteFunc(slices.Clone(formats), func(format part.Format) bool { return format.Kind == part.Searched })
+
+func openAmong(table []part.Format, blob part.Blob, env part.Env) (*part.Opened, error) {
 	if opener, ok := blob.(part.Opener); ok {
 		return opener.Open(env)
 	}
 	head, err := Head(blob)
-	if format := Detect(head, blob); err == nil && format != nil {
+	if format := detectAmong(table, head, blob); err == nil && format != nil {
 		return format.Open(blob, env)
 	}
 	return nil, err

@@ -38,6 +38,7 @@ type Kind uint8
 const (
 	SelfContained Kind = iota
 	Compression        // only a layer around one stream, which a search looks through
+	Searched           // has no magic, and is told by searching all of a blob for payloads
 	Upload             // names files that lie beside it, which are compared even if it is equal
 )
 
@@ -73,6 +74,8 @@ type Opened struct {
 	Packages []string          // the keys of the parts that are binary packages, for the headline
 	Targets  map[string]string // by key, the GPU that a part holds code for: "gfx803"
 
+	Payloads []Payload // the members that a search found in its bytes
+
 	Release Edition // the version that the blob itself states
 	Traits  Traits  // may be nil
 
@@ -98,6 +101,15 @@ func (o *Opened) At(i int) Part {
 // A Fact is one item of a recorded build environment. Name is a field ("Build-Path"), a variable
 // ("Environment TZ") or a dependency ("Installed-Build-Depends gcc-12").
 type Fact struct{ Name, Value string }
+
+// A Payload is a file that lies in a blob's bytes but was made apart from it, and that the blob's
+// format does not list. The engine folds the numbers that only give its size or place.
+type Payload struct {
+	Key string // of its part
+	Extent
+	Decoded  int64 // the size of its data, if it is a compressed stream
+	Numbered bool  // its key is only its number, so it is paired by content and order
+}
 
 // A Region is a named range of a blob.
 type Region struct {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"bindiff/extract/internal/kit/header"
+	"bindiff/internal/limits"
 	"bindiff/internal/part"
 )
 
@@ -42,7 +43,7 @@ var (
 // A directory is the place of the central directory, and the records that give it.
 type directory struct {
 	at    part.Extent
-	base  int64 // what the archive's offsets count from: not 0 if data was put before it afterwards
+	base  int64 // what the archive's offsets count from: above 0 after a prefix, below 0 if they count in a prefix that is not in the blob
 	count int64
 
 	end, end64, locator *header.Header // the last two are nil without zip64
@@ -54,20 +55,44 @@ func findDirectory(blob part.Blob) (*directory, error) {
 	if err := d.findEnd(blob); err != nil {
 		return nil, err
 	}
+	return d, d.locate(blob)
+}
+
+// locate follows the end record to the central directory.
+func (d *directory) locate(blob part.Blob) error {
 	last := d.end
 	if d.findEnd64(blob) {
 		last = d.end64
 	}
 	size, offset := last.Int("directory size"), last.Int("directory offset")
-	if size > last.At.Off || offset > last.At.Off-size {
-		return nil, fmt.Errorf("a central directory of %d bytes at offset %d does not fit before its end record at %d", size, offset, last.At.Off)
+	if size > last.At.Off || offset > last.At.Off-size && !hasMagic(blob, last.At.Off-size, centralMagic) {
+		return fmt.Errorf("a central directory of %d bytes at offset %d does not fit before its end record at %d", size, offset, last.At.Off)
 	}
 	d.at, d.count = part.Extent{Off: last.At.Off - size, Len: size}, last.Int("entries")
 	if size > 0 && !hasMagic(blob, d.at.Off, centralMagic) {
 		d.at.Off = offset
 	}
 	d.base = d.at.Off - offset
-	return d, nil
+	return nil
+}
+
+// EndMagic starts the record that ends an archive.
+const EndMagic = endMagic
+
+// Around returns the archive whose end record lies at off in blob, from its first member to its
+// comment, if its central directory leads to members.
+func Around(blob part.Blob, off int64, l limits.Limits) (part.Extent, bool) {
+	end, err := endLayout.Read(blob, off)
+	if err != nil || end.At.End()+end.Int("comment size") > blob.Size() {
+		return part.Extent{}, false
+	}
+	a := &archive{blob: part.Window(blob, 0, end.At.End()+end.Int("comment size")), dir: &directory{end: end}}
+	if a.dir.locate(a.blob) != nil || a.readEntries(l) != nil {
+		return part.Extent{}, false
+	}
+	a.locateEntries()
+	found := slices.ContainsFunc(a.entries, func(e entry) bool { return e.state == located })
+	return part.Extent{Off: a.start, Len: a.blob.Size() - a.start}, found
 }
 
 // findEnd prefers the end record whose comment reaches the end of the file, as a comment may hold

@@ -105,7 +105,7 @@ func (a *archive) readEntries(limit limits.Limits) error {
 		}
 		wide, _ := r.wide()
 		a.entries = append(a.entries, entry{
-			record: r, recordAt: off, size: wide[0], data: part.Extent{Len: wide[1]}, local: min(wide[2], a.blob.Size()) + a.dir.base,
+			record: r, recordAt: off, size: wide[0], data: part.Extent{Len: wide[1]}, local: min(wide[2], math.MaxInt64/2) + a.dir.base,
 		})
 		a.conda = a.conda || bytes.HasPrefix(r.name(), []byte("info-")) && bytes.HasSuffix(r.name(), []byte(".tar.zst"))
 		off += int64(len(r))

@@ -1,9 +1,9 @@
 package compress
 
 import (
+	"errors"
 	"fmt"
 	"io"
-	"slices"
 
 	"github.com/dsnet/compress/bzip2"
 
@@ -38,12 +38,10 @@ func decodeBzip2(s *stream, w io.Writer) error {
 		s.setting("level", fmt.Sprintf("-%c (blocks of %[1]c00 kB)", head[3]))
 	}
 	// The library takes trailing data for damage, so it is given the streams alone.
-	var err error
-	if s.end, err = lastBzip2End(s.src); err != nil {
-		return err
-	}
-	if s.end == 0 || sniffBzip2(s.peek(bzip2HeadSize)) {
-		s.end = s.src.Size() // the last stream is cut
+	for more := true; more; more = sniffBzip2(s.peek(bzip2HeadSize)) {
+		if err := skipBzip2Stream(s); err != nil {
+			return err
+		}
 	}
 	r, err := bzip2.NewReader(part.NewReader(part.Window(s.src, 0, s.end)), nil)
 	if err != nil {
@@ -53,25 +51,25 @@ func decodeBzip2(s *stream, w io.Writer) error {
 	return s.locate(r.InputOffset, err)
 }
 
-// lastBzip2End returns the offset past the last end of a stream, or 0. An end is a magic number at
-// any bit offset, a 32-bit CRC, and padding to a whole byte.
-func lastBzip2End(src part.Blob) (int64, error) {
-	const endMagic, step = 0x177245385090, 64 << 10
-	var ahead uint64 // the 8 bytes from the current one
-	for end := src.Size(); end > 0; end -= step {
-		start := max(0, end-step)
-		data, err := part.Read(src, start, end-start)
-		if err != nil {
-			return 0, err
+// skipBzip2Stream moves past the next end of a stream, or else to the end of the data. An end is a
+// magic number at any bit offset, a 32-bit CRC, and padding to a whole byte.
+func skipBzip2Stream(s *stream) error {
+	const endMagic, magicMask, crcSize = 0x177245385090, 1<<48 - 1, 4
+	r := part.NewReader(part.Window(s.src, s.end, s.src.Size()))
+	var recent uint64 // the last 8 bytes
+	for {
+		b, err := r.ReadByte()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
 		}
-		for i, b := range slices.Backward(data) {
-			ahead = ahead>>8 | uint64(b)<<56
-			for shift := range 8 {
-				if past := start + int64(i+(shift+80+7)/8); ahead<<shift>>16 == endMagic && past <= src.Size() {
-					return past, nil
-				}
+		recent, s.end = recent<<8|uint64(b), s.end+1
+		for shift := range 8 {
+			if recent>>shift&magicMask == endMagic {
+				s.end = min(s.end+crcSize, s.src.Size())
+				return nil
 			}
 		}
 	}
-	return 0, nil
 }

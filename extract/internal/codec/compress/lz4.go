@@ -88,7 +88,8 @@ func skipLZ4Blocks(s *stream, flags byte) error {
 	return err
 }
 
-// decodeLegacyLZ4 decodes a frame that has no end mark: it ends at whatever cannot be a block.
+// decodeLegacyLZ4 decodes a frame that has no end mark: it ends after a block that is not
+// full, or at whatever cannot be a block.
 func decodeLegacyLZ4(s *stream, w io.Writer, first bool) error {
 	if first {
 		s.setting("frame", "legacy")
@@ -117,7 +118,7 @@ func decodeLegacyLZ4(s *stream, w io.Writer, first bool) error {
 		if err != nil {
 			return errorAt(start, "the block is corrupt")
 		}
-		if _, err := w.Write(buffer[:n]); err != nil {
+		if _, err := w.Write(buffer[:n]); err != nil || n < lz4LegacyBlock {
 			return err
 		}
 	}

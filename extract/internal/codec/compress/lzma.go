@@ -23,13 +23,14 @@ var Lzip = &Method{
 	Name:     "lzip",
 	summary:  "lzip members: content, dictionary",
 	suffixes: []string{".lz", "", ".tlz", ".tar"},
-	sniff:    func(head []byte) bool { return bytes.HasPrefix(head, []byte(lzipMagic)) },
+	sniff:    sniffLzip,
 	decode:   decodeLzip,
 }
 
 const (
 	lzmaHeaderSize = lzma.HeaderSize + 8
-	lzipMagic      = "LZIP\x01"
+	lzipMagic      = "LZIP"
+	lzipHeaderSize = 6 // the magic, the version and the dictionary
 )
 
 func parseLZMAHeader(header []byte) lzma.Params {
@@ -61,21 +62,26 @@ func decodeLZMA(s *stream, w io.Writer) error {
 	return err
 }
 
+func sniffLzip(head []byte) bool {
+	return len(head) > len(lzipMagic) && bytes.HasPrefix(head, []byte(lzipMagic)) && head[len(lzipMagic)] <= 1
+}
+
 func decodeLzip(s *stream, w io.Writer) error {
 	members := 0
-	for more := true; more; more = s.at(lzipMagic) {
+	for more := true; more; more = sniffLzip(s.peek(lzipHeaderSize)) {
 		start := s.end
-		header, err := s.next(int64(len(lzipMagic)) + 1)
+		header, err := s.next(lzipHeaderSize)
 		if err != nil {
 			return err
 		}
-		coded := header[len(lzipMagic)]
+		version, coded := header[4], header[5]
 		dictionary := int64(1) << (coded & 0x1f)
 		dictionary -= dictionary / 16 * int64(coded>>5)
-		if !bytes.HasPrefix(header, []byte(lzipMagic)) || dictionary < 4<<10 || dictionary > 512<<20 {
+		if !sniffLzip(header) || dictionary < 4<<10 || dictionary > 512<<20 {
 			return errorAt(start, "the member header is corrupt")
 		}
 		if members++; members == 1 {
+			s.setting("version", version)
 			s.derived("dictionary", byteSize(dictionary)) // lzip shrinks it to fit the data
 		}
 		out := checkedWriter{Writer: w}
@@ -85,7 +91,9 @@ func decodeLzip(s *stream, w io.Writer) error {
 		}
 		trailer := binary.LittleEndian.AppendUint32(nil, out.crc)
 		trailer = binary.LittleEndian.AppendUint64(trailer, out.size)
-		trailer = binary.LittleEndian.AppendUint64(trailer, uint64(s.end+20-start))
+		if version > 0 { // lzip 0.4 and older did not record the member's size
+			trailer = binary.LittleEndian.AppendUint64(trailer, uint64(s.end+20-start))
+		}
 		if err := s.expect(trailer, "the member's CRC or sizes do not match its data"); err != nil {
 			return err
 		}

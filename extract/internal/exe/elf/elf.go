@@ -14,6 +14,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"bindiff/extract/internal/payload"
 	"bindiff/extract/internal/program"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
@@ -39,13 +40,14 @@ type file struct {
 	sections []section
 	taken    []bool     // by section: some part accounts for it
 	folded   []*section // taken by a view that does not show each byte, and so also compared by hash
+	host     payload.Host
 
 	bounds func() *bounds
 	debug  func() *elffile.File // the debug file with the same build ID, or nil
 }
 
 func newFile(parsed *elffile.File, env part.Env) *file {
-	f := &file{File: parsed, env: env, sections: parsed.Sections}
+	f := &file{File: parsed, env: env, sections: parsed.Sections, host: payload.Host{Blob: parsed.Blob, Limits: env.Limits()}}
 	if len(f.sections) == 0 {
 		f.sections = impliedSections(parsed)
 	}
@@ -71,6 +73,8 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	} else {
 		opened.Parts = f.parts()
 	}
+	opened.Parts = append(opened.Parts, f.appendedParts(opened.Parts)...)
+	opened.Payloads = f.host.Payloads
 	return opened, f.Err()
 }
 
@@ -78,9 +82,10 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 func (f *file) parts() []part.Part {
 	special := f.specialParts()
 	linking, notes, link, symbols := f.linkingPart(), f.notesPart(), f.debugLinkParts(), f.symbolsPart()
+	payloads := append(f.containerParts(), f.findPayloads()...)
 	code := f.programPart()
 	f.takeSectionNames()
-	parts := slices.Concat(linking, notes, code, special, f.leftoverParts(), link, symbols)
+	parts := slices.Concat(linking, notes, code, payloads, special, f.leftoverParts(), link, symbols)
 	return append(parts, f.headersPart(parts))
 }
 

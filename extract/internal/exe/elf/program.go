@@ -58,8 +58,7 @@ func (f *file) programPart() []part.Part {
 		switch {
 		case isRelocs(s):
 			relocs[s.Index] = true
-		case !s.Has(elf.SHF_ALLOC) && !f.isRelocated(s) || s.Has(elf.SHF_COMPRESSED), s.Extent.Len > maxInMemory && !s.Has(elf.SHF_EXECINSTR),
-			overlays[s.Index]:
+		case !f.isProgram(s), overlays[s.Index]:
 			return false
 		case f.isUnwind(s):
 			unwind = append(unwind, s)
@@ -84,6 +83,12 @@ func (f *file) programPart() []part.Part {
 	return recordsPart("code and data", shows, reads, func() ([]part.Table, error) {
 		return f.load(kinds).records(relocs, unwind), nil
 	})
+}
+
+// isProgram reports whether a section is compared by its functions or objects.
+func (f *file) isProgram(s *section) bool {
+	tooLarge := s.Extent.Len > maxInMemory && !s.Has(elf.SHF_EXECINSTR)
+	return (s.Has(elf.SHF_ALLOC) || f.isRelocated(s)) && !s.Has(elf.SHF_COMPRESSED) && !tooLarge
 }
 
 // isUnplaced reports whether the sections have no addresses, as in an object file or any cubin.
@@ -141,6 +146,9 @@ func (f *file) load(kinds []program.Kind) *loader {
 	}}
 	p.addSections(kinds)
 	p.addSymbols()
+	for _, found := range f.host.Parts {
+		p.Carve("payload", program.Opaque, found.Reads[0])
+	}
 	return p
 }
 

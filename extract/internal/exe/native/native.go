@@ -7,6 +7,7 @@ import (
 	"math"
 	"strings"
 
+	"bindiff/extract/internal/payload"
 	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/dwarf"
 	"bindiff/internal/part"
@@ -15,7 +16,10 @@ import (
 // A File is a program that is being read, with the tables that lead into it.
 type File struct {
 	program.Program
+	End int64 // of the last section in the file, with its padding
+
 	env     part.Env
+	host    payload.Host
 	stored  []program.Section // those with bytes, in the order of the file
 	debug   []dwarf.Section
 	derived []derived
@@ -28,7 +32,9 @@ type derived struct {
 }
 
 // NewFile starts a file. The program gives its blob and architecture.
-func NewFile(p program.Program, env part.Env) *File { return &File{Program: p, env: env} }
+func NewFile(p program.Program, env part.Env) *File {
+	return &File{Program: p, env: env, host: payload.Host{Blob: p.Blob, Limits: env.Limits()}}
+}
 
 // SetSections is that of the program. An Opaque section with bytes is one that only follows from
 // the code, as unwind tables do.
@@ -42,7 +48,7 @@ func (m *File) SetSections(sections []program.Section) {
 			content := func() (part.Blob, error) { return part.Window(m.Blob, s.Stored.Off, s.Stored.Len), nil }
 			m.debug = append(m.debug, dwarf.Section{Name: name, Stored: []part.Extent{s.Stored}, Content: content})
 		}
-		m.stored = append(m.stored, s)
+		m.stored, m.End = append(m.stored, s), max(m.End, s.Stored.End())
 	}
 	m.Program.SetSections(sections)
 }

@@ -22,9 +22,10 @@ func (m *File) Open(views, members []part.Part) *part.Opened {
 	}
 	if m.env.Raw() {
 		opened.Parts = slices.Concat(views, m.hexParts(), members)
+		m.addAppended(opened)
 		return opened
 	}
-	goViews := m.goParts()
+	goViews, payloads := m.goParts(), m.findPayloads(members)
 	for _, table := range m.derived {
 		for _, e := range merged(table.extents) {
 			m.Carve(table.name, program.Opaque, e)
@@ -39,7 +40,8 @@ func (m *File) Open(views, members []part.Part) *part.Opened {
 		return &part.Records{Tables: append(p.Layout(m.env.Each).Tables(), goTables...)}, nil
 	}}
 	debugViews := dwarf.Parts(&dwarf.Input{Sections: m.debug, Program: func() *program.Program { return &m.Program }}, m.env)
-	opened.Parts = slices.Concat(views, goViews, []part.Part{code}, debugViews, members, m.hashParts())
+	opened.Parts = slices.Concat(views, goViews, []part.Part{code}, payloads, debugViews, members, m.hashParts())
+	m.addAppended(opened)
 	return opened
 }
 

@@ -155,7 +155,7 @@ func (f *file) directoryParts() ([]part.Part, error) {
 	return parts, errors.Join(errs...)
 }
 
-// members returns the resources, and whatever lies between the image's end and its signatures.
+// members returns the resources, and the debug data after the sections.
 func (f *file) members() []part.Part {
 	var parts []part.Part
 	for _, r := range f.resources {
@@ -163,19 +163,8 @@ func (f *file) members() []part.Part {
 		member.File = true
 		parts = append(parts, member)
 	}
-	start, end := f.symbols.extent.End(), f.blob.Size()
-	for _, s := range f.sections {
-		start = max(start, s.stored.End())
-	}
 	for _, region := range f.unloaded {
-		parts, start = append(parts, f.image.Member(region.Name+" data", region.Extent, part.Plain)), max(start, region.End())
-	}
-	if certificates := f.directories[pe.IMAGE_DIRECTORY_ENTRY_SECURITY]; certificates.Len > 0 {
-		end = min(end, certificates.Off)
-	}
-	const signatureAlignment = 8
-	if start > 0 && end-start >= signatureAlignment {
-		parts = append(parts, f.image.Member("appended data", part.Extent{Off: start, Len: end - start}, part.Plain))
+		parts = append(parts, f.image.Member(region.Name+" data", region.Extent, part.Plain))
 	}
 	return parts
 }

@@ -82,6 +82,7 @@ func (f *file) readSections(off int64) (part.Extent, error) {
 		data := part.Extent{Off: s.stored.Off, Len: min(s.stored.Len, size)}
 		s.placed = program.Section{Name: s.name, Kind: f.kind(s), Addr: f.base + uint64(s.rva), Size: uint64(size), Stored: data}
 		f.sections = append(f.sections, s)
+		f.image.End = max(f.image.End, s.stored.End())
 		f.claimFiller(part.Extent{Off: data.End(), Len: s.stored.Len - data.Len})
 	}
 	return table, err
