@@ -39,11 +39,10 @@ func openDex(blob part.Blob, env part.Env) (*part.Opened, error) {
 	}
 	c := cursor.Little(data)
 	size := min(max(c.At(signedFrom).U32(), dexHeaderSize), len(data))
-	signature := sha1.Sum(data[signedFrom:size]) //nolint:gosec // as above
 	opened := &part.Opened{Code: part.VirtualMachine, Parts: []part.Part{{Key: "header", Shows: part.Span(0, signedFrom), Rows: part.RowsOf(
 		part.Property("version", part.Producer, string(data[4:7])),
 		sheet.Checksum("Adler-32", c.At(8).U32(), c.At(8).U32() == int(adler32.Checksum(data[12:size]))),
-		sheet.Checksum("SHA-1", data[12:signedFrom], bytes.Equal(signature[:], data[12:signedFrom])),
+		sheet.Checksum("SHA-1", data[12:signedFrom], signatureHolds(data[:size])),
 	)}}}
 	d := readIndexes(c)
 	records, debugInfo, err := d.records(env)
@@ -57,6 +56,18 @@ func openDex(blob part.Blob, env part.Env) (*part.Opened, error) {
 		sheet.Layout(env, blob, part.Span(signedFrom, int64(size-signedFrom)), "numbering and offsets",
 			"The classes are the same. Use one version of the dexer."))
 	return opened, nil
+}
+
+// signatureHolds checks the SHA-1 of a file. Early versions of D8 left the last bytes out of it,
+// which the Adler-32 still covers.
+func signatureHolds(data []byte) bool {
+	const leftOutByD8 = 52
+	for _, end := range [...]int{len(data), len(data) - leftOutByD8} {
+		if sum := sha1.Sum(data[signedFrom:end]); bytes.Equal(sum[:], data[12:signedFrom]) { //nolint:gosec // as above
+			return true
+		}
+	}
+	return false
 }
 
 // records writes every class and method once, which also finds the strings that they use. It

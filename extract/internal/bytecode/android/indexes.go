@@ -2,7 +2,6 @@ package android
 
 import (
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
 
@@ -155,11 +154,13 @@ func (d *dex) value(c *cursor.Cursor, depth int) string {
 	case 0x03:
 		return fmt.Sprintf("char %d", c.Uint(size))
 	case 0x10: // the low bytes are left out
-		return fmt.Sprintf("%vf", math.Float32frombits(uint32(c.Uint(size)<<(64-8*size)>>32)))
+		return sheet.Float32(uint32(c.Uint(size)<<(64-8*size)>>32)) + "f"
 	case 0x11:
-		return fmt.Sprintf("%vd", math.Float64frombits(c.Uint(size)<<(64-8*size)))
-	case 0x15, 0x16, 0x17, 0x18, 0x19, 0x1a, 0x1b:
-		return d.reference(c, "phstfmf"[kind-0x15], int(c.Uint(size)))
+		return sheet.Float64(c.Uint(size)<<(64-8*size)) + "d"
+	case 0x15, 0x16, 0x17, 0x18, 0x19, 0x1a:
+		return d.reference(c, "phstfm"[kind-0x15], int(c.Uint(size)))
+	case 0x1b:
+		return "enum " + d.field(c, int(c.Uint(size)))
 	case 0x1c:
 		return d.array(c, depth)
 	case 0x1d:

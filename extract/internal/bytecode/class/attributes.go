@@ -13,6 +13,7 @@ import (
 // grammars gives the layout of each attribute (JVMS 4.7), a letter an item:
 //
 //	c constant   f flags   a annotation   t type annotation   v element value   A attributes
+//	V the version of a required module
 //	[...] a list with a 16-bit count   (...) a list with an 8-bit count
 var grammars = map[string]string{
 	"ConstantValue": "c", "Signature": "c", "SourceFile": "c", "NestHost": "c", "ModuleMainClass": "c",
@@ -22,7 +23,7 @@ var grammars = map[string]string{
 	"RuntimeVisibleAnnotations": "[a]", "RuntimeInvisibleAnnotations": "[a]",
 	"RuntimeVisibleParameterAnnotations": "([a])", "RuntimeInvisibleParameterAnnotations": "([a])",
 	"RuntimeVisibleTypeAnnotations": "[t]", "RuntimeInvisibleTypeAnnotations": "[t]",
-	"Module": "cfc[cfc][cf[c]][cf[c]][c][c[c]]",
+	"Module": "cfc[cfV][cf[c]][cf[c]][c][c[c]]",
 }
 
 // A writer shows one class or member.
@@ -68,10 +69,15 @@ func (w *writer) attribute(name string, c *cursor.Cursor) {
 
 // items shows the single values that a grammar starts with in one row, and its lists below that.
 func (w *writer) items(c *cursor.Cursor, title, grammar string) {
+	row := part.Row{Text: title}
 	for ; grammar != "" && !strings.ContainsRune("[(A", rune(grammar[0])); grammar = grammar[1:] {
-		title += " " + w.value(c, grammar[0])
+		if grammar[0] == 'V' && isPlatformModule(row.Text) {
+			row = row.Add(" ").Mark(part.Producer, w.pool.next(c))
+		} else {
+			row = row.Add(" " + w.value(c, grammar[0]))
+		}
 	}
-	w.s.Add(title)
+	w.s.Put(row)
 	w.s.Nest(func() {
 		for list := 0; grammar != ""; list++ {
 			if grammar[0] == 'A' {
@@ -83,11 +89,17 @@ func (w *writer) items(c *cursor.Cursor, title, grammar string) {
 				count = count<<8 | c.U8()
 			}
 			for range c.Count(count, 1) {
-				w.items(c, bullet(title, list), grammar[1:end])
+				w.items(c, bullet(row.Text, list), grammar[1:end])
 			}
 			grammar = grammar[end+1:]
 		}
 	})
+}
+
+// isPlatformModule reports whether a row requires a module of the JDK. javac records its own version
+// for those, down to the update.
+func isPlatformModule(row string) bool {
+	return strings.HasPrefix(row, "requires module java.") || strings.HasPrefix(row, "requires module jdk.")
 }
 
 // bullet starts the rows of a list. Only a module has several lists, which need telling apart.
@@ -115,7 +127,7 @@ func closing(grammar string) int {
 func (w *writer) value(c *cursor.Cursor, kind byte) string {
 	var text strings.Builder
 	switch kind {
-	case 'c':
+	case 'c', 'V':
 		return w.pool.next(c)
 	case 'f':
 		return fmt.Sprintf("flags %#x", c.U16())

@@ -78,8 +78,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		{Key: "members", Records: func() (*part.Records, error) { return &part.Records{Tables: []part.Table{fields, methods}}, nil }},
 		{Key: "unused constants", Rows: part.RowsOf(unused...)},
 		{Key: "line numbers", Rows: part.RowsOf(lines...)},
-		sheet.Layout(env, blob, part.Span(0, int64(c.Pos())), "numbering of constants",
-			"The classes mean the same, but their constants are numbered differently. Use one compiler version, and pass sources to it in sorted order."),
+		sheet.Encoded(env, blob, part.Span(0, int64(c.Pos())), "numbering of constants"),
 	}}, nil
 }
 

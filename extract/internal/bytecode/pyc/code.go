@@ -54,6 +54,9 @@ func newModule(top *object, minor int) *module {
 	}
 	walk(top, "")
 	m.names = sheet.Numbered(m.names)
+	for i, k := range m.codes {
+		k.title = m.names[i]
+	}
 	return m
 }
 
@@ -138,7 +141,7 @@ func (m *module) operand(k *code, name, kind string, arg int, used map[*object]b
 			return strconv.Itoa(i)
 		}
 		used[list[i]] = true
-		return string(list[i].data)
+		return identifier(string(list[i].data))
 	}
 	switch kind {
 	case "n":
@@ -156,6 +159,14 @@ func (m *module) operand(k *code, name, kind string, arg int, used map[*object]b
 		return pick(k.closure, arg)
 	}
 	return strconv.Itoa(arg)
+}
+
+// identifier quotes a name that would read like a number, or like a name and its flags.
+func identifier(name string) string {
+	if strings.ContainsAny(name, " \"\n") || name != "" && name[0] >= '0' && name[0] <= '9' {
+		return strconv.Quote(name)
+	}
+	return name
 }
 
 // flagBits is how many low bits of an instruction's operand are flags, not part of a name's index.

@@ -31,6 +31,7 @@ type code struct {
 	localKinds                        []byte
 	file, name                        string
 	firstLine                         int
+	title                             string // name, with a number if an earlier object has it too
 }
 
 type unmarshaller struct {
@@ -185,7 +186,7 @@ func (o *object) appendTo(dst []byte) []byte {
 	case len(dst) > longestValue:
 		return dst
 	case o.code != nil:
-		return append(dst, "<code "+o.code.name+">"...)
+		return append(dst, "<code "+o.code.title+">"...)
 	case o.kind == 's':
 		return strconv.AppendQuote(append(dst, 'b'), string(o.data))
 	case o.kind == 'u':

@@ -51,7 +51,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	}
 	c := cursor.Little(data)
 	minor, header := readHeader(c)
-	opened := &part.Opened{Code: part.VirtualMachine, Parts: []part.Part{
+	opened := &part.Opened{Generator: fmt.Sprintf("Python 3.%d", minor), Code: part.VirtualMachine, Parts: []part.Part{
 		{Key: "header", Reads: part.Span(0, headerSize), Shows: part.Span(0, headerSize), Rows: part.RowsOf(header...)},
 	}}
 	u := unmarshaller{Cursor: c, minor: minor, budget: cursor.NewBudget(env.Limits())}
@@ -69,8 +69,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 			return &part.Records{Tables: []part.Table{table}}, err
 		}},
 		part.Part{Key: "line numbers", Reads: body, Rows: sheet.Rows(env, m.writeLines)},
-		sheet.Layout(env, blob, body, "marshal reference flags and numbering",
-			"The code is the same, but marshal flagged other objects as shared, which depends on what else the interpreter had loaded. Compile each file in a fresh interpreter, or normalise with add-determinism."),
+		sheet.Encoded(env, blob, body, "marshal reference flags and numbering"),
 	)
 	return opened, nil
 }

@@ -99,7 +99,7 @@ const (
 
 func (m *module) readImports(c *cursor.Cursor) {
 	m.keepEach(c, func(int) {
-		name, text := readName(c)+"."+readName(c), ""
+		name, text := strings.ReplaceAll(readName(c), ".", `\.`)+"."+readName(c), ""
 		switch kind := c.U8(); kind {
 		case kindFunction:
 			text, m.imported = "func "+m.signature(c.Uleb()), append(m.imported, sheet.Abridge(name, longestName))
@@ -175,19 +175,24 @@ func writeElements(k *sink, c *cursor.Cursor) {
 	})
 }
 
-// readData returns the extents of the segments' contents. Where they go is left to the layout.
+// readData returns the extents of the segments' contents. It adds a row for where each goes.
 func (m *module) readData(c *cursor.Cursor) (contents []part.Extent) {
 	start := c.Pos()
-	m.keepEach(c, func(int) {
-		k := sink{module: m}
-		flags := c.Uleb()
-		if k.unsigned(flags); flags == 2 {
-			k.unsigned(c.Uleb())
+	m.keepEach(c, func(i int) {
+		const passive, explicitMemory = 1, 2
+		flags, memory, address := c.Uleb(), uint64(0), sink{module: m}
+		if flags == explicitMemory {
+			memory = c.Uleb()
 		}
-		if flags != 1 {
-			k.expression(c)
+		if flags != passive {
+			address.expression(c)
 		}
 		size := int(c.Uleb())
+		name := fmt.Sprintf("  segment %d", i)
+		m.rows = append(m.rows, part.Keyed(name).Add(name+": ").
+			Mark(part.Content, fmt.Sprintf("flags %d, memory %d", flags, memory)).Add(", at ").
+			MarkField(part.Field{Role: part.Derived, Address: true}, string(address.row)).Add(", size ").
+			MarkField(part.Field{Role: part.Derived, Address: true}, strconv.Itoa(size)))
 		m.layout = append(m.layout, c.Since(start))
 		start = c.Pos()
 		c.Bytes(size)

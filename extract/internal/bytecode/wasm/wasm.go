@@ -39,6 +39,8 @@ type module struct {
 	rows   []part.Row
 	parts  []part.Part
 	layout []part.Extent
+
+	regions []part.Region
 }
 
 func open(blob part.Blob, env part.Env) (*part.Opened, error) {
@@ -62,7 +64,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if !c.OK() {
 		return &part.Opened{Code: part.VirtualMachine, Parts: parts}, c.Err()
 	}
-	return &part.Opened{Code: part.VirtualMachine, Parts: append(parts, sheet.Layout(env, blob, m.layout, "numbering, sizes and addresses of data",
+	return &part.Opened{Code: part.VirtualMachine, Regions: m.regions, Parts: append(parts, sheet.Layout(env, blob, m.layout, "numbering and sizes",
 		"The module is the same but for its numbering or encoding. Link the same objects in the same order with one linker."))}, nil
 }
 
@@ -76,6 +78,7 @@ func (m *module) section(id, start int, c *cursor.Cursor) {
 	m.rows = append(m.rows, part.Property(name, part.Derived, fmt.Sprintf("%d bytes", c.Left())))
 	m.layout = append(m.layout, c.Since(start))
 	content := part.Extent{Off: int64(c.Pos()), Len: int64(c.Left())}
+	m.regions = append(m.regions, part.Region{Name: name, Extent: content})
 	switch {
 	case id == 0:
 		m.custom(name, c, content)

@@ -49,8 +49,8 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		return nil, c.Err()
 	}
 	c.tables = append(c.tables, c.Since(0))
-	return &part.Opened{Parts: []part.Part{
-		{Key: "messages", Command: "msgunfmt {}", Shows: c.text, Rows: sheet.Rows(env, func(s *sheet.Sheet) error {
+	return &part.Opened{Generator: "msgfmt", Parts: []part.Part{
+		{Key: "messages", Command: "msgunfmt {}", Shows: c.text, Shape: part.Tree, Rows: sheet.Rows(env, func(s *sheet.Sheet) error {
 			s.Put(part.Property("byte order", part.Encoding, order).Advise("Pass the same --endianness to msgfmt."))
 			s.Put(part.Property("revision", part.Producer, fmt.Sprintf("%d.%d", revision>>16, revision&0xffff)))
 			c.write(s)
@@ -130,7 +130,7 @@ func (c *catalogue) write(s *sheet.Sheet) {
 			continue
 		}
 		s.Add("msgid " + strconv.Quote(id))
-		s.Add("msgstr " + strconv.Quote(translation))
+		s.Nest(func() { s.Add("msgstr " + strconv.Quote(translation)) })
 	}
 }
 

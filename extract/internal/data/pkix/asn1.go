@@ -48,6 +48,20 @@ func children(c *cursor.Cursor, size int, visit func(*cursor.Cursor)) {
 	c.U16()
 }
 
+// elements returns a cursor at each of the first values in a constructed one.
+func elements(c *cursor.Cursor) (found []*cursor.Cursor) {
+	const most = 16
+	if tag, size := readHeader(c); tag&constructed != 0 {
+		children(c, size, func(c *cursor.Cursor) {
+			if len(found) < most {
+				found = append(found, c.At(c.Pos()))
+			}
+			skip(c, 0)
+		})
+	}
+	return found
+}
+
 // skip checks one value.
 func skip(c *cursor.Cursor, depth int) {
 	if depth > sheet.MaxDepth {
@@ -61,7 +75,7 @@ func skip(c *cursor.Cursor, depth int) {
 }
 
 // writeValue shows a value that skip has accepted. Lengths are left out where they are the shortest.
-func writeValue(s *sheet.Sheet, c *cursor.Cursor) {
+func writeValue(s *sheet.Sheet, c *cursor.Cursor, role part.Role) {
 	start := c.At(c.Pos())
 	tag, size := readHeader(c)
 	name, used, shortest := tagName(tag), c.Pos()-start.Pos(), 2
@@ -72,8 +86,8 @@ func writeValue(s *sheet.Sheet, c *cursor.Cursor) {
 		name += fmt.Sprintf(" (header %x)", start.At(start.Pos()).Bytes(used))
 	}
 	if tag&constructed != 0 {
-		s.Mark(part.Signature, name)
-		s.Nest(func() { children(c, size, func(c *cursor.Cursor) { writeValue(s, c) }) })
+		s.Mark(role, name)
+		s.Nest(func() { children(c, size, func(c *cursor.Cursor) { writeValue(s, c, role) }) })
 		return
 	}
 	content := c.Bytes(size)
@@ -85,14 +99,14 @@ func writeValue(s *sheet.Sheet, c *cursor.Cursor) {
 	}
 	switch {
 	case id != nil:
-		s.Mark(part.Signature, name+" "+id.String()+objectName(id.String()))
+		s.Mark(role, name+" "+id.String()+objectName(id.String()))
 	case tag == 0x0c || tag >= 0x12 && tag <= 0x1b:
-		s.Mark(part.Signature, fmt.Sprintf("%s %q", name, content))
+		s.Mark(role, fmt.Sprintf("%s %q", name, content))
 	case size <= 32:
-		s.Mark(part.Signature, fmt.Sprintf("%s %x", name, content))
+		s.Mark(role, fmt.Sprintf("%s %x", name, content))
 	default:
-		s.Mark(part.Signature, name)
-		s.Nest(func() { s.Hex(part.Signature, content) })
+		s.Mark(role, name)
+		s.Nest(func() { s.Hex(role, content) })
 	}
 }
 

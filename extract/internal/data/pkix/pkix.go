@@ -1,5 +1,6 @@
 // Package pkix opens X.509 certificates and revocation lists, and PKCS #7 signatures, in DER or PEM.
-// All that differs in them is blamed on the signature.
+// What differs is blamed on a signature only where the file is one. A certificate that a package
+// ships decides whom its user trusts, so it is content.
 package pkix
 
 import (
@@ -67,10 +68,40 @@ func openDER(blob part.Blob, env part.Env) (*part.Opened, error) {
 		return nil, c.Err()
 	}
 	extents := []part.Extent{c.Since(0)}
-	return &part.Opened{Parts: []part.Part{{Key: "ASN.1", Role: part.Signature, Shows: extents, Rows: sheet.Rows(env, func(s *sheet.Sheet) error {
-		writeValue(s, cursor.Big(data))
+	role := roleOf(data, env)
+	return &part.Opened{Parts: []part.Part{{Key: "ASN.1", Role: role, Shows: extents, Rows: sheet.Rows(env, func(s *sheet.Sheet) error {
+		writeValue(s, cursor.Big(data), role)
 		return nil
 	})}}}, nil
+}
+
+// roleOf is Signature for a value that its container calls one, or that can be nothing else.
+func roleOf(der []byte, env part.Env) part.Role {
+	if env.Role() == part.Signature || isDetachedSignature(cursor.Big(der)) {
+		return part.Signature
+	}
+	return part.Content
+}
+
+// isDetachedSignature recognises SignedData (RFC 5652, 5.1) that has a signer and no content of its
+// own. Without a signer it is a bundle of certificates.
+func isDetachedSignature(c *cursor.Cursor) bool {
+	const signedData = pkcs7Arc + "\x02"
+	const content, fewestFields = 2, 4
+	info := elements(c)
+	if len(info) != 2 || string(info[0].Bytes(len(signedData))) != signedData {
+		return false
+	}
+	explicit := elements(info[1])
+	if len(explicit) != 1 {
+		return false
+	}
+	fields := elements(explicit[0])
+	if len(fields) < fewestFields {
+		return false
+	}
+	signers := fields[len(fields)-1]
+	return len(elements(fields[content])) == 1 && len(elements(signers)) > 0 && c.OK()
 }
 
 func beginsBlock(text []byte) bool {
@@ -93,7 +124,7 @@ func openPEM(blob part.Blob, env part.Env) (*part.Opened, error) {
 			line, after, ended := bytes.Cut(rest, []byte("\n"))
 			s.Add(string(line))
 			if der, size := canonicalBlock(rest, bytes.HasSuffix(line, []byte("\r"))); der != nil {
-				s.Nest(func() { writeValue(s, cursor.Big(der)) })
+				s.Nest(func() { writeValue(s, cursor.Big(der), roleOf(der, env)) })
 				after = rest[size:]
 			} else if !ended {
 				s.Add("(no newline at the end)")

@@ -33,14 +33,19 @@ func (n *node) attribute(name string) *node {
 	return nil
 }
 
-// strings returns the elements of a character vector.
+// strings returns the elements of a character vector. One that would read like another, or like NA,
+// is quoted.
 func (n *node) strings() []string {
 	if n == nil || n.kind != strs {
 		return nil
 	}
 	texts, c := make([]string, n.length), n.elements.Fork()
 	for i := range texts {
-		texts[i], _ = readString(c)
+		text, encoding := readString(c)
+		if quoted := strconv.Quote(text); encoding != "" || len(quoted) != len(text)+2 || strings.Contains(text, " = ") {
+			text = encoding + quoted
+		}
+		texts[i] = text
 	}
 	return texts
 }
@@ -166,6 +171,8 @@ func double(bits uint64, isTime bool) string {
 	switch v := math.Float64frombits(bits); {
 	case math.IsNaN(v) && uint32(bits) == naPayload:
 		return "NA"
+	case math.IsNaN(v):
+		return sheet.Float64(bits)
 	case isTime && v >= 0 && v < year9999:
 		_, fraction, _ := strings.Cut(strconv.FormatFloat(v, 'f', -1, 64), ".")
 		seconds := sheet.Time(int64(v))

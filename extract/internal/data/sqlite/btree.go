@@ -163,7 +163,7 @@ func (db *database) value(c *cursor.Cursor, serial int64) string {
 	case serial > 0 && serial < 7:
 		return strconv.FormatInt(c.Int([...]int{1: 1, 2, 3, 4, 6, 8}[serial]), 10)
 	case serial == 7:
-		return strconv.FormatFloat(math.Float64frombits(c.Uint(8)), 'g', -1, 64)
+		return sheet.Float64(c.Uint(8))
 	case serial == 8 || serial == 9:
 		return strconv.FormatInt(serial-8, 10)
 	case serial < 12:

@@ -43,7 +43,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		return nil, err
 	}
 	db := &database{blob: blob, limits: env.Limits()}
-	opened := &part.Opened{Parts: []part.Part{
+	opened := &part.Opened{Generator: "SQLite", Parts: []part.Part{
 		{Key: "header", Reads: part.Span(0, headerSize), Shows: part.Span(0, headerSize), Rows: part.RowsOf(db.readHeader(header)...)},
 	}}
 	if db.pageSize&(db.pageSize-1) != 0 || db.usable < 480 {
@@ -72,11 +72,12 @@ func (db *database) readHeader(header []byte) []part.Row {
 		size int
 		role part.Role
 	}{
-		{"write version", 1, part.Encoding}, {"read version", 1, part.Encoding}, {"reserved bytes", 1, part.Encoding},
+		{"journal mode for writing (2 is WAL)", 1, part.Content}, {"journal mode for reading", 1, part.Content},
+		{"reserved bytes", 1, part.Encoding},
 		{"payload fractions", 3, part.Encoding}, {"change counter", 4, part.Derived}, {"pages", 4, part.Derived},
 		{"first free page", 4, part.Derived}, {"free pages", 4, part.Derived}, {"schema cookie", 4, part.Derived},
 		{"schema format", 4, part.Encoding}, {"cache size", 4, part.Content}, {"largest root page", 4, part.Derived},
-		{"text encoding", 4, part.Encoding}, {"user version", 4, part.Plain}, {"incremental vacuum", 4, part.Encoding},
+		{"text encoding", 4, part.Content}, {"user version", 4, part.Plain}, {"incremental vacuum", 4, part.Content},
 		{"application ID", 4, part.Content}, {"unused 1", 8, part.Padding}, {"unused 2", 8, part.Padding},
 		{"unused 3", 4, part.Padding}, {"version valid for", 4, part.Derived},
 	} {
@@ -86,6 +87,8 @@ func (db *database) readHeader(header []byte) []part.Row {
 		}
 		rows = append(rows, row)
 	}
+	const largestRootAt = 52
+	rows = append(rows, part.Property("auto-vacuum", part.Content, c.At(largestRootAt).U32() != 0))
 	v := c.U32()
 	return append(rows, part.Property("SQLite version", part.Producer, fmt.Sprintf("%d.%d.%d", v/1e6, v/1e3%1e3, v%1e3)))
 }

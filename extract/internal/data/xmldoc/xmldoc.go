@@ -94,6 +94,9 @@ func (p *printer) token(t token) {
 	if t.kind != text && t.after != text && (t.kind != endTag || t.after != startTag) {
 		p.newRow(t.depth)
 	}
+	if t.kind == endTag && t.after == startTag && !bytes.Contains(t.space, []byte("\n")) {
+		p.line = append(p.line, t.space...) // an element's whole value
+	}
 	if t.kind == text || t.kind == remark {
 		p.verbatim(t.text)
 		return

@@ -68,6 +68,11 @@ func Encoded(env part.Env, blob part.Blob, extents []part.Extent, what string) p
 	return hashed(env, blob, extents, what, part.Field{Role: part.Derived, Alone: part.Serialization})
 }
 
+// Compressed is Layout for bytes that other views show decoded.
+func Compressed(env part.Env, blob part.Blob, extents []part.Extent, what string) part.Part {
+	return hashed(env, blob, extents, what, part.Field{Role: part.Derived, Alone: part.Encoding})
+}
+
 func hashed(env part.Env, blob part.Blob, extents []part.Extent, what string, field part.Field) part.Part {
 	layout := part.Part{Key: "layout", Reads: extents, Rows: part.Lazy(func() ([]part.Row, error) {
 		hash := sha256.New()

@@ -95,15 +95,16 @@ func (t *Style) Finish(bom bool, end []byte) {
 	t.s.Put(part.Property("byte order mark", part.Formatting, bom))
 	// The row ends as the file's lines do, so that the rule for line endings recognises it.
 	if t.crlf {
-		t.s.Add("line ending\r")
+		t.s.Mark(part.Plain, "line ending\r")
 	} else {
-		t.s.Add("line ending")
+		t.s.Mark(part.Plain, "line ending")
 	}
 }
 
-// Parts returns the two views of a structured text, which together show all of it.
+// Parts returns the two views of a structured text, which together show all of it. The rows
+// about formatting come in the order in which places are met, which means nothing by itself.
 func Parts(blob part.Blob, key string, content, formatting part.Rows) []part.Part {
-	return []part.Part{{Key: key, Shows: part.Whole(blob), Rows: content, Shape: part.Tree}, {Key: "formatting", Rows: formatting}}
+	return []part.Part{{Key: key, Shows: part.Whole(blob), Rows: content, Shape: part.Tree}, {Key: "formatting", Role: part.Derived, Rows: formatting}}
 }
 
 // Starts reports whether head, after any byte order mark and white space, starts with one of chars.
