@@ -9,18 +9,24 @@ import (
 	"bindiff/extract/internal/archive/tar"
 	"bindiff/extract/internal/archive/zip"
 	"bindiff/extract/internal/bytecode/android"
+	"bindiff/extract/internal/bytecode/bitcode"
 	"bindiff/extract/internal/bytecode/class"
+	"bindiff/extract/internal/bytecode/dotnet"
 	"bindiff/extract/internal/bytecode/haskell"
 	"bindiff/extract/internal/bytecode/pyc"
+	"bindiff/extract/internal/bytecode/rustmeta"
 	"bindiff/extract/internal/bytecode/wasm"
 	"bindiff/extract/internal/codec/compress"
+	"bindiff/extract/internal/data/btf"
 	"bindiff/extract/internal/data/font"
 	"bindiff/extract/internal/data/gettext"
 	"bindiff/extract/internal/data/jsondoc"
+	"bindiff/extract/internal/data/pdb"
 	"bindiff/extract/internal/data/pdf"
 	"bindiff/extract/internal/data/picture"
 	"bindiff/extract/internal/data/pkix"
 	"bindiff/extract/internal/data/rdata"
+	"bindiff/extract/internal/data/serial"
 	"bindiff/extract/internal/data/sphinx"
 	"bindiff/extract/internal/data/sqlite"
 	"bindiff/extract/internal/data/utf16text"
@@ -87,8 +93,16 @@ var formats = []part.Format{
 	pyc.Format,
 	android.Dex,
 	android.XML,
+	android.Resources,
 	wasm.Format,
 	haskell.Format,
+	bitcode.Format,
+	rustmeta.Format,
+
+	// Debug information.
+	dotnet.PortablePDB,
+	pdb.Format,
+	btf.Format,
 
 	// Documents and data.
 	gettext.Format,
@@ -96,11 +110,15 @@ var formats = []part.Format{
 	picture.PNG,
 	picture.JPEG,
 	pdf.Format,
+	pdf.PostScript,
 	sqlite.Format,
 	font.Format,
 	pkix.DER,
 	rdata.Object,
 	rdata.Database,
+	serial.Pickle,
+	serial.Storable,
+	serial.OCaml,
 
 	// Disk and boot images, some of which have no magic at their start.
 	squashfs.Format,

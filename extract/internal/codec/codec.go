@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/anchore/go-lzo"
+	"github.com/dsnet/compress/brotli"
 	"github.com/pierrec/lz4/v4"
 
 	"bindiff/extract/internal/codec/compress"
@@ -29,6 +30,7 @@ const Unknown = -1
 var (
 	Deflate = inflating(deflate.Bare)
 	Zlib    = inflating(deflate.Zlib)
+	Brotli  = Decoder(unbrotli)
 	Bzip2   = framed(compress.Bzip2)
 	Gzip    = framed(compress.Gzip)
 	LZMA    = framed(compress.LZMA) // with the header of a .lzma file
@@ -85,6 +87,15 @@ func inflating(open func(part.Blob) *deflate.Reader) Decoder {
 		}
 		return r.Offset(), nil
 	}
+}
+
+func unbrotli(w io.Writer, src part.Blob, _ int64, _ limits.Limits) (int64, error) {
+	r, err := brotli.NewReader(part.NewReader(src), nil)
+	if err != nil {
+		return 0, err
+	}
+	_, err = io.Copy(w, r)
+	return r.InputOffset, err
 }
 
 func framed(m *compress.Method) Decoder {

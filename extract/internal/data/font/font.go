@@ -1,4 +1,4 @@
-// Package font opens fonts made of sfnt tables: TrueType, OpenType, their collections, and WOFF 1.
+// Package font opens fonts made of sfnt tables: TrueType, OpenType, their collections, WOFF and WOFF2.
 package font
 
 import (
@@ -14,7 +14,7 @@ import (
 // Format is a font or a collection of fonts.
 var Format = part.Format{
 	Name:    "font",
-	Summary: "TrueType, OpenType, collection or WOFF: tables with checksums verified, dates, names",
+	Summary: "TrueType, OpenType, collection, WOFF or WOFF2: tables with checksums verified, dates, names",
 	Sniff:   sniff,
 	Open:    open,
 }
@@ -28,6 +28,8 @@ func sniff(head []byte, _ part.Blob) bool {
 		return head[4] == 0 && head[5] <= 2
 	case "wOFF":
 		return head[14]|head[15] == 0 && isTag(head[44:48])
+	case "wOF2":
+		return head[14]|head[15] == 0 && head[12]|head[13] != 0
 	case "\x00\x01\x00\x00", "OTTO", "true":
 		return head[4] == 0 && head[5] > 0 && isTag(head[12:16]) && isTag(head[28:32])
 	}
@@ -61,6 +63,8 @@ type file struct {
 	read   int64                  // bytes of tables
 	budget cursor.Budget
 	alone  bool // one font that is not compressed, so its head can hold the checksum of the file
+
+	generator string
 }
 
 func open(blob part.Blob, env part.Env) (*part.Opened, error) {
@@ -74,11 +78,13 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		err = f.collection()
 	case "wOFF":
 		err = f.woff()
+	case "wOF2":
+		err = f.woff2()
 	default:
 		f.alone = true
 		err = f.sfnt(0, "")
 	}
-	return &part.Opened{Parts: append([]part.Part{{Key: "tables", Shows: f.shows, Rows: part.RowsOf(f.rows...)}}, f.parts...)}, err
+	return &part.Opened{Generator: f.generator, Parts: append([]part.Part{{Key: "tables", Shows: f.shows, Rows: part.RowsOf(f.rows...)}}, f.parts...)}, err
 }
 
 // header returns a cursor on bytes that the list of tables shows.

@@ -1,6 +1,7 @@
 package font
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
 	"strconv"
@@ -19,49 +20,100 @@ const (
 	dateAdvice = "Set SOURCE_DATE_EPOCH, which FontForge and fontTools honour, or keep the source's dates (ttx --no-recalc-timestamp)."
 )
 
-// tablePart shows the tables that hold dates as rows, and any other as bytes.
-func (f *file) tablePart(key string, t table, data part.Blob) part.Part {
-	extents := []part.Extent{t.at}
-	p := part.Part{Key: key, Reads: extents, Shows: extents}
-	var write func(*sheet.Sheet, *cursor.Cursor)
+// writerOf returns the view of a table that holds dates, or nil for one that is compared as bytes.
+func (f *file) writerOf(tag string, size int64) func(*sheet.Sheet, *cursor.Cursor) {
 	switch {
-	case t.tag == "head" && data.Size() == headSize:
-		write, p.Reads = f.writeHead, nil // any change to the file can make its checksum wrong
-	case t.tag == "FFTM" && data.Size() == fftmSize:
-		write = writeFFTM
-	case t.tag == "name":
-		write = writeNames
-	case t.at.Len != t.size:
-		p.Role, p.Member, p.Encoding = part.Content, part.Stored(data), codec.ZlibSettings(part.Join(f.blob, extents))
-		return p
-	case t.tag == "DSIG":
-		return sheet.Stored(key, f.blob, t.at, part.Signature)
-	default:
-		p.Role, p.Member = part.Content, part.Stored(data) // a member, as it is where WOFF compressed it
-		return p
+	case tag == "head" && size == headSize:
+		return f.writeHead
+	case tag == "FFTM" && size == fftmSize:
+		return writeFFTM
+	case tag == "name":
+		return writeNames
 	}
-	if f.env.Raw() && (t.tag == "name" || t.at.Len != t.size) {
-		p.Shows = nil
+	return nil
+}
+
+// contentPart shows a table's decoded data.
+func (f *file) contentPart(key, tag string, data part.Blob) part.Part {
+	if tag == "FFTM" {
+		f.generator = "FontForge"
 	}
-	p.Rows = sheet.Rows(f.env, func(s *sheet.Sheet) error {
+	write := f.writerOf(tag, data.Size())
+	if write == nil {
+		return part.Part{Key: key, Role: part.Content, Member: part.Stored(data)}
+	}
+	return part.Part{Key: key, Rows: sheet.Rows(f.env, func(s *sheet.Sheet) error {
 		content, err := part.ReadAll(data, f.env)
 		if err != nil {
 			return err
 		}
 		c := cursor.Big(content)
 		write(s, c)
-		if t.at.Len == t.size && t.tag != "name" {
-			return c.Err()
-		}
-		for row, err := range sheet.Layout(f.env, f.blob, extents, "stored form", "").Rows {
-			if err != nil {
-				return err
-			}
-			s.Put(row)
-		}
 		return c.Err()
-	})
+	})}
+}
+
+// tablePart shows a table that has bytes of its own in the file, and accounts for them.
+func (f *file) tablePart(key string, t table, data part.Blob) part.Part {
+	compressed, extents := t.at.Len != t.size, []part.Extent{t.at}
+	if t.tag == "DSIG" && !compressed {
+		return sheet.Stored(key, f.blob, t.at, part.Signature)
+	}
+	p := f.contentPart(key, t.tag, data)
+	p.Reads, p.Shows = extents, extents
+	if p.Rows == nil {
+		if compressed {
+			p.Encoding = codec.ZlibSettings(part.Join(f.blob, extents))
+		}
+		return p
+	}
+	if t.tag == "head" {
+		p.Reads = nil // any change to the file can make its checksum wrong
+	}
+	if compressed || t.tag == "name" { // the rows do not have all its bytes
+		stored := sheet.Layout(f.env, f.blob, extents, "stored form", "")
+		p.Rows, p.Shows = joinRows(p.Rows, stored.Rows), stored.Shows
+	}
 	return p
+}
+
+func joinRows(views ...part.Rows) part.Rows {
+	return func(yield func(part.Row, error) bool) {
+		for _, rows := range views {
+			for row, err := range rows {
+				if !yield(row, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
+}
+
+// WriteSummary shows a font that a document embeds: its dates and names, and a hash of each other
+// table. It reports false, having written nothing, if data is no such font.
+func WriteSummary(s *sheet.Sheet, data []byte, env part.Env) bool {
+	blob := part.FromBytes(data)
+	if !sniff(data, blob) {
+		return false
+	}
+	opened, err := open(blob, env)
+	if err != nil {
+		return false
+	}
+	for _, p := range opened.Parts[1:] {
+		role := part.Content
+		if p.Rows != nil {
+			role = part.Derived
+			for row, err := range p.Rows {
+				if err == nil {
+					s.Put(row)
+				}
+			}
+		}
+		stored, _ := part.ReadAll(part.Join(blob, p.Shows), env) // from memory
+		s.Put(part.Property(p.Key, role, fmt.Sprintf("hash %.12x", sha256.Sum256(stored))))
+	}
+	return true
 }
 
 func date(name string, c *cursor.Cursor) part.Row {

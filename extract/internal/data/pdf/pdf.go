@@ -1,5 +1,5 @@
-// Package pdf opens PDF files. It reads the objects in the order of the file, without the
-// cross-reference tables, so it also sees those that a later revision replaced.
+// Package pdf opens PDF files, and PostScript, whose syntax they share. It reads a PDF's objects in the
+// order of the file, without the cross-reference tables, so it also sees those that a later revision replaced.
 package pdf
 
 import (
@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"bindiff/extract/internal/codec"
 	"bindiff/extract/internal/kit/cursor"
@@ -19,7 +20,7 @@ import (
 // Format is the Portable Document Format.
 var Format = part.Format{
 	Name:    "pdf",
-	Summary: "PDF: objects, also those in object streams, dates, ID and decoded streams",
+	Summary: "PDF: objects, also those in object streams, dates, ID, the text of each page and decoded streams",
 	Sniff:   func(head []byte, _ part.Blob) bool { return bytes.HasPrefix(head, []byte("%PDF-")) },
 	Open:    open,
 }
@@ -34,6 +35,11 @@ type object struct {
 
 	kind              string // its /Type
 	flate, structural bool   // see fieldOf for the latter
+	decodable         bool   // it has a stream, stored or with plain Flate
+
+	visited bool   // in the tree of pages
+	shown   bool   // its stream is in the views of a page or a font
+	subset  string // the font subset that it is part of
 }
 
 type document struct {
@@ -42,6 +48,15 @@ type document struct {
 	objects   []object
 	indirect  map[int]part.Field // for the objects that an entry with a role refers to
 	encrypted bool
+	root      value // the reference to the catalogue
+	producer  value
+
+	data       []byte
+	latest     map[int]*object // by number
+	pages      []page
+	subsetKeys string
+	mapsLock   sync.Mutex
+	maps       map[int]*characterMap // by the number of their font
 }
 
 func open(blob part.Blob, env part.Env) (*part.Opened, error) {
@@ -49,39 +64,73 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &document{limits: env.Limits(), budget: cursor.NewBudget(env.Limits()), indirect: map[int]part.Field{}}
+	d := &document{limits: env.Limits(), budget: cursor.NewBudget(env.Limits()), data: data, indirect: map[int]part.Field{}, maps: map[int]*characterMap{}}
 	p := newParser(data)
 	end := d.scan(p)
-	var streams []part.Part
-	var layout []part.Extent
-	var covered int64
-	err = p.Err()
-	unpacked := codec.Buffer{Limits: env.Limits()}
-	for _, o := range d.objects {
-		if o.stream.Len == 0 || o.kind == "/XRef" {
+	err = cmp.Or(p.Err(), d.unpackAll())
+	inFileOrder := slices.Clone(d.objects)
+	slices.SortStableFunc(d.objects, func(a, b object) int { return a.number - b.number })
+	d.latest = make(map[int]*object, len(d.objects))
+	for i := range d.objects {
+		d.latest[d.objects[i].number] = &d.objects[i]
+	}
+	opened := &part.Opened{Parts: []part.Part{{Key: "objects", Shape: part.Tree, Rows: sheet.Rows(env, d.write)}}}
+	if d.encrypted {
+		opened.Notes = []string{"encrypted, so strings and streams are compared as bytes"}
+	} else {
+		opened.Generator = d.generator()
+	}
+	if !d.encrypted && !env.Raw() {
+		catalogue, _ := d.resolve(d.root)
+		d.findPages(catalogue.get("/Pages"), value{}, 0)
+		fonts := subsetsPart(env, d.findSubsets())
+		opened.Parts = slices.Concat(opened.Parts, d.pageParts(env), []part.Part{fonts})
+	}
+	streams, layout := d.otherStreams(blob, inFileOrder, int64(end))
+	opened.Parts = append(append(opened.Parts, streams...), sheet.Layout(env, blob, layout, "offsets, spacing and order of objects",
+		"The objects are the same but laid out differently. Write the file with one version of one tool, or pass it through qpdf --deterministic-id."))
+	return opened, err
+}
+
+// unpackAll adds the objects of every object stream, and returns the first failure.
+func (d *document) unpackAll() (err error) {
+	unpacked := codec.Buffer{Limits: d.limits}
+	for i, o := range d.objects {
+		if o.kind != "/ObjStm" || !o.flate || d.encrypted || o.stream.Len == 0 {
 			continue
 		}
-		if o.kind == "/ObjStm" && o.flate && !d.encrypted {
-			failure := d.unpack(&o, data, &unpacked)
-			if failure == nil {
-				continue
-			}
+		if failure := d.unpack(&o, d.data, &unpacked); failure != nil {
 			err = cmp.Or(err, fmt.Errorf("object stream %d at offset %d: %w", o.number, o.stream.Off, failure))
+		} else {
+			d.objects[i].shown = true
+		}
+	}
+	return err
+}
+
+// otherStreams returns a part for each stream that no other view has, and the bytes between them.
+func (d *document) otherStreams(blob part.Blob, objects []object, end int64) (streams []part.Part, layout []part.Extent) {
+	var covered int64
+	for _, o := range objects {
+		latest := d.latest[o.number]
+		if o.stream.Len == 0 || o.kind == "/XRef" || o.shown || latest.shown && latest.stream == o.stream {
+			continue
 		}
 		streams = append(streams, d.streamPart(blob, &o))
 		layout, covered = append(layout, part.Extent{Off: covered, Len: o.stream.Off - covered}), o.stream.End()
 	}
-	layout = append(layout, part.Extent{Off: covered, Len: int64(end) - covered})
-	slices.SortStableFunc(d.objects, func(a, b object) int { return a.number - b.number })
+	return streams, append(layout, part.Extent{Off: covered, Len: end - covered})
+}
 
-	opened := &part.Opened{Parts: slices.Concat([]part.Part{{Key: "objects", Shape: part.Tree, Rows: sheet.Rows(env, d.write)}}, streams, []part.Part{
-		sheet.Layout(env, blob, layout, "offsets, spacing and order of objects",
-			"The objects are the same but laid out differently. Write the file with one version of one tool, or pass it through qpdf --deterministic-id."),
-	})}
-	if d.encrypted {
-		opened.Notes = []string{"encrypted, so strings and streams are compared as bytes"}
+// generator is the document's /Producer, such as "pdfTeX-1.40.24".
+func (d *document) generator() string {
+	const longest = 60
+	producer, _ := d.resolve(d.producer)
+	data, _ := stringBytes(producer.text)
+	if rest, wide := bytes.CutPrefix(data, []byte("\xfe\xff")); wide {
+		data = bytes.ReplaceAll(rest, []byte{0}, nil)
 	}
-	return opened, err
+	return string(data[:min(len(data), longest)])
 }
 
 // next reads a value that stands in no other, and returns it with its text.
@@ -135,6 +184,14 @@ func (d *document) add(p *parser, o object, dictionary value) {
 		if target := dictionary.get(key).target(); target > 0 {
 			d.indirect[target] = fieldOf(key, o.stream.Off > 0)
 		}
+	}
+	filters := dictionary.get("/Filter")
+	o.decodable = o.stream.Len > 0 && len(filters.items) <= 1 && (o.flate || filters.text == "") && dictionary.get("/DecodeParms").text == ""
+	if root := dictionary.get("/Root"); root.text != "" {
+		d.root = root
+	}
+	if producer := dictionary.get("/Producer"); producer.text != "" {
+		d.producer = producer
 	}
 	d.objects = append(d.objects, o)
 	d.encrypted = d.encrypted || dictionary.get("/Encrypt").text != ""

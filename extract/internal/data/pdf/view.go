@@ -32,6 +32,10 @@ func fieldOf(key string, structural bool) part.Field {
 
 func (d *document) write(s *sheet.Sheet) error {
 	for _, o := range d.objects {
+		if o.subset != "" {
+			s.Add(o.title + " part of a subset of the font " + o.subset)
+			continue
+		}
 		if o.source == nil {
 			s.Add(o.title)
 		}
