@@ -23,7 +23,7 @@ var compilerFixes = []toolFix{
 	{tools: "gcc", cause: report.RandomID, fix: "Pass -frandom-seed=STRING, with a stable string for each source file."},
 	{tools: "gfortran", cause: report.BuildPath, fix: "Name the sources by relative paths, since gfortran puts the name as given into its run-time messages. " +
 		`For debug information, also pass -ffile-prefix-map="$PWD"=. to it.`},
-	{tools: "clang-cl lld-link", cause: report.BuildPath, fix: "Compile with -fdebug-compilation-dir=. and relative names, and link with " +
+	{tools: "clang-cl lld-link", cause: report.BuildPath, fix: "Compile with -ffile-compilation-dir=. and relative names, and link with " +
 		`/pdbaltpath:%_PDB% /pdbsourcepath:X:\src /Brepro.`},
 	{cue: "tmpxft_", cause: report.TempName, fix: "Pass --objdir-as-tempdir to nvcc, so that its intermediate files get fixed names."},
 	{tools: "cuda nvcc", cause: report.BuildPath, fix: "nvcc cannot map the paths in device code. Leave out -lineinfo and -G, or build in a fixed folder."},
@@ -41,7 +41,7 @@ var compilerFixes = []toolFix{
 	{tools: "data::dumper", cause: report.LineOrder, fix: "Set $Data::Dumper::Sortkeys = 1."},
 	{tools: "data::dumper", cause: report.ItemOrder, fix: "Set $Data::Dumper::Sortkeys = 1."},
 	{tools: "storable", cause: report.ItemOrder, fix: "Set $Storable::canonical = 1."},
-	{tools: "pickle", cause: report.ItemOrder, fix: "Pickle sorted lists in place of sets, or set PYTHONHASHSEED=0."},
+	{tools: "pickle python cpython", cause: report.ItemOrder, fix: "Set PYTHONHASHSEED=0, or store sorted lists in place of sets."},
 	{tools: "pdftex luatex xetex", cause: report.Timestamp, fix: `Set SOURCE_DATE_EPOCH, and FORCE_SOURCE_DATE=1 so that \today uses it too.`},
 	{tools: "javadoc", cause: report.Timestamp, fix: "Pass -notimestamp to javadoc."},
 	{tools: "doxygen", cause: report.Timestamp, fix: "Set TIMESTAMP = NO in the Doxyfile (HTML_TIMESTAMP = NO before Doxygen 1.9.7)."},
