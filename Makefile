@@ -17,7 +17,7 @@ SCALE ?= text unrelated inserted long-line members renamed symbols nested
 PEER ?= build/peer/diffoscope
 ECOSYSTEMS = jar wheel squashfs oci
 
-.PHONY: bindiff test race lint fuzz install dist reproducible bench clean
+.PHONY: bindiff test race lint gate advice fuzz install dist reproducible bench clean
 
 bindiff:
 	$(BUILD) -o $@ ./cmd/bindiff
@@ -34,6 +34,14 @@ race:
 lint:
 	$(GO) vet -trimpath ./...
 	GOFLAGS=-trimpath $(GOLANGCI_LINT) run ./...
+
+gate:
+	$(GO) test -trimpath ./diff -run ProvenGate -v -gate-scenarios 120
+
+advice:
+	testdata/corpus/make-tool-fixes build/advice/broken
+	FIXED=1 testdata/corpus/make-tool-fixes build/advice/fixed
+	$(GO) test -trimpath ./internal/explain/advice -run EveryFixWorks -pairs '$(CURDIR)/build/advice'
 
 fuzz:
 	GO=$(GO) tools/fuzz $(FUZZTIME)
