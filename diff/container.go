@@ -30,18 +30,20 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 		return
 	}
 	results := make([][]*result, len(pairs))
-	count := newCensus(f, matching.pairs)
+	count, overflow := newCensus(f, matching.pairs), c.newOverflow(f, len(pairs))
 	c.pool.Each(len(pairs), func(i int) {
 		if f.decided == nil || !f.decided.Load() {
 			pair := f.pairing(pairs[i], matching.renamed)
 			shares.give(pair, i)
 			results[i] = c.comparePart(f, pair, r)
 			count.add(pair, results[i])
+			results[i] = overflow.take(i, results[i])
 		}
 	})
 	for _, found := range results {
 		r.adopt(found...)
 	}
+	r.adopt(overflow.results()...)
 	if f.searched {
 		r.adopt(c.compareAroundPayloads(f)...)
 	} else if kindOf(f.sides[0]) == fileKind || kindOf(f.sides[1]) == fileKind {

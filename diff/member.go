@@ -105,6 +105,7 @@ func (c *comparison) compareContent(f *frame, pair *pairing, r *result) bool {
 		}
 		return false
 	}
+	f.holdInMemory()
 	if f.isRoot() && f.decided == nil {
 		c.describeInputs(f, func() { c.compareBlobs(f, r) })
 	} else {
@@ -112,6 +113,27 @@ func (c *comparison) compareContent(f *frame, pair *pairing, r *result) bool {
 	}
 	f.noteFileTraits(pair, r)
 	return true
+}
+
+// holdInMemory reads small members at once, which formats would otherwise read in thousands of pieces.
+func (f *frame) holdInMemory() {
+	const largest, deepest = 4 << 20, 6 // so that each task holds little, however deep it goes
+	for _, s := range f.sides {
+		if _, isOnDisk := s.blob.(part.OnDisk); isOnDisk || f.decided != nil || f.depth > deepest || s.blob.Size() > largest {
+			continue
+		}
+		if inner, at := part.Resolve(s.blob, 0); at.Len == s.blob.Size() && isInMemory(inner) {
+			continue
+		}
+		if data, err := part.Read(s.blob, 0, s.blob.Size()); err == nil { // comparing it reports the failure
+			s.blob = part.FromBytes(data)
+		}
+	}
+}
+
+func isInMemory(blob part.Blob) bool {
+	_, ok := blob.(*part.Memory)
+	return ok || blob.Size() == 0
 }
 
 const fileKind = "file"

@@ -64,7 +64,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		return nil, err
 	}
 	f := newFile(parsed, env)
-	opened := &part.Opened{Code: part.Processor, ID: f.id, Generator: f.generator()}
+	opened := &part.Opened{Code: part.Processor, Traits: traitsOf(parsed), ID: f.id, Generator: f.generator()}
 	for s := range f.free(func(*section) bool { return true }) {
 		opened.Regions = append(opened.Regions, part.Region{Name: s.Name, Extent: s.Extent})
 	}

@@ -25,6 +25,8 @@ func traitsOf(f *elffile.File) part.Traits {
 				continue
 			case symbol.Shndx == elf.SHN_ABS && symbol.Value == 0: // the name of a version
 				continue
+			case strings.HasPrefix(trait.Name, "__hip_cuid_"): // a made-up name that nobody links to
+				continue
 			case symbol.Shndx == elf.SHN_UNDEF || f.Versions().Of(i).Needed: // or a copy of another file's variable
 				trait.Kind = part.Import
 			}

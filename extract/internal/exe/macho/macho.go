@@ -84,6 +84,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	signature, signatureErr := f.signatureParts()
 	err = errors.Join(commandsErr, f.cutSection(), symbolsErr, linkingErr, f.readRelocations(), signatureErr)
 	opened := f.image.Open(slices.Concat(views, symbols, linking), signature)
+	opened.Traits = f.traits(linking)
 	if uuid := f.commands["LC_UUID"]; uuid != nil {
 		opened.ID = fmt.Sprintf("%x", uuid.Bytes("UUID"))
 	}

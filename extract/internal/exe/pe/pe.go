@@ -87,6 +87,7 @@ func openImage(blob part.Blob, env part.Env) (*part.Opened, error) {
 	directories, directoriesErr := f.directoryParts()
 	certificates, certificatesErr := f.certificateParts()
 	opened := f.image.Open(slices.Concat(parts, tables, directories), slices.Concat(f.members(), certificates))
+	opened.Traits = f.traits(directories)
 	return opened, errors.Join(tablesErr, directoriesErr, certificatesErr)
 }
 
