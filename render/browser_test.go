@@ -24,6 +24,9 @@ func TestInBrowser(t *testing.T) {
 	for name, browse := range map[string]func(*tab){
 		"report": browseReport, "findings": browseFindings, "markup": browseMarkup,
 		"parts": browseParts, "dashboard": browseDashboard, "no script": browseWithoutScript,
+		"shared link": browseSharedLink, "names": browseNames, "cuts": browseCuts, "later parts": browseLaterParts,
+		"phone": browsePhone, "selection": browseSelection, "filter": browseFilter, "keys": browseKeys, "results": browseResults,
+		"alone": browseAlone, "table state": browseTableState, "history": browseHistory, "notes": browseNotes, "table keys": browseTableKeys,
 	} {
 		t.Run(name, func(t *testing.T) { browse(newTab(browser, t)) })
 	}
@@ -114,7 +117,7 @@ func browseDashboard(b *tab) {
 	b.expect(`$("td").textContent == "p0"`)
 	b.typeInto("#search", "CORE")
 	b.expect(`shown("tbody tr").length == 1 && $("td").textContent == "p7" && !$("a[href^=javascript]")`)
-	b.click(`.chart a[href="#cause=temp-name"]`)
+	b.click(`.chart a[href^="#cause=temp-name"]`)
 	b.expect(`shown("tbody tr").length == 1 && $("#cause").value == "temp-name" && $("td a[rel]")?.textContent == "#42"`)
 	b.follow("td a")
 	b.expect(`$("h1")?.textContent == "Not reproducible"`)

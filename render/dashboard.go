@@ -1,19 +1,17 @@
 package render
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"bindiff/diff/report"
 	"bindiff/internal/atomicfile"
@@ -30,8 +28,10 @@ const statusTimeout, statusError = "timeout", "error"
 type Dashboard struct {
 	dir      string
 	options  Options
-	previous map[string]string // status by name; nil without a previous index
-	notes    map[string]note
+	date     string
+	previous *history // nil without a previous index
+	notes    noteTable
+	origins  map[string]origin
 
 	mutex     sync.Mutex
 	rows      []packageRow
@@ -41,11 +41,17 @@ type Dashboard struct {
 // index is the form of index.json.
 type index struct {
 	Version    int            `json:"bindiff-dashboard-version"`
+	Date       string         `json:"date,omitempty"`
 	Total      int            `json:"total"`
 	Statuses   map[string]int `json:"statuses"`
 	Causes     []blocker      `json:"causes"`
 	Generators []blocker      `json:"generators"`
 	Packages   []packageRow   `json:"packages"`
+
+	// Since the previous run, if one was given.
+	PreviousDate string         `json:"previous_date,omitempty"`
+	Changes      map[string]int `json:"changes,omitempty"`
+	Removed      []string       `json:"removed,omitempty"`
 }
 
 type packageRow struct {
@@ -55,13 +61,51 @@ type packageRow struct {
 	Generators []string `json:"generators,omitempty"`
 	Summary    string   `json:"summary,omitempty"` // the first finding, or the error
 	Previous   string   `json:"previous,omitempty"`
-	Change     string   `json:"change,omitempty"` // "regressed", "fixed" or "new"
+	Change     string   `json:"change,omitempty"` // one of the change constants
 	HTML       string   `json:"html,omitempty"`
 	JSON       string   `json:"json,omitempty"`
 	Badge      string   `json:"badge"`
 	note
 
-	unattributed bool // a finding names no generator
+	SoleCause     string           `json:"sole_cause,omitempty"`     // if mending it is all that the package needs
+	SoleGenerator string           `json:"sole_generator,omitempty"` // likewise
+	Evidence      report.Evidence  `json:"evidence,omitempty"`       // proven if all its findings are
+	Sources       []string         `json:"sources,omitempty"`        // the likeliest "file:line" of each finding
+	Variations    []string         `json:"variations,omitempty"`
+	Versions      *report.Versions `json:"versions,omitempty"`
+	Notable       []string         `json:"notable,omitempty"`      // the kinds
+	LastVerdict   string           `json:"last_verdict,omitempty"` // before an error or a timeout
+	Origin        string           `json:"origin,omitempty"`
+
+	sharedName string
+}
+
+// addFindings sums up the findings that are not allowed.
+func (r *packageRow) addFindings(findings []report.Finding) {
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return f.Allowed })
+	for _, f := range findings {
+		r.Summary = cmp.Or(r.Summary, clip(f.Title, 0, 2*summaryValue))
+		r.Causes = appendNew(r.Causes, string(f.Cause))
+		r.Generators = appendNew(r.Generators, generatorName(f.Generator))
+		if r.Evidence != report.Inferred {
+			r.Evidence = f.Evidence
+		}
+		if len(f.Sources) > 0 {
+			r.Sources = appendNew(r.Sources, sourcePosition(f.Sources[0]))
+		}
+		for _, variation := range f.Variations {
+			r.Variations = appendNew(r.Variations, variation)
+		}
+	}
+	if r.Status == statusTimeout {
+		return // there may be more
+	}
+	if len(r.Causes) == 1 {
+		r.SoleCause = r.Causes[0]
+	}
+	if len(r.Generators) == 1 && !slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Generator == "" }) {
+		r.SoleGenerator = r.Generators[0]
+	}
 }
 
 // A blocker is a cause or a generator, with the packages that it keeps from being reproducible.
@@ -78,7 +122,7 @@ func NewDashboard(dir string, o Options) (*Dashboard, error) {
 			return nil, err
 		}
 	}
-	return &Dashboard{dir: dir, options: o, spellings: map[string]string{}}, nil
+	return &Dashboard{dir: dir, options: o, origins: map[string]origin{}, spellings: map[string]string{}}, nil
 }
 
 // ReportPath returns where a package's report belongs, without the extension. Whatever the name,
@@ -120,36 +164,27 @@ func (d *Dashboard) isFirstSpelling(name string) bool {
 	return d.spellings[key] == name
 }
 
-// ReadPrevious reads an earlier dashboard's index.json, to show what regressed and what was fixed.
-func (d *Dashboard) ReadPrevious(r io.Reader) error {
-	var previous index
-	if err := json.NewDecoder(r).Decode(&previous); err != nil {
-		return fmt.Errorf("not a dashboard's index.json: %w", err)
-	}
-	if previous.Version != 1 {
-		return errors.New(`not a dashboard's index.json: "bindiff-dashboard-version" is not 1`)
-	}
-	d.previous = make(map[string]string, len(previous.Packages))
-	for _, row := range previous.Packages {
-		d.previous[row.Name] = row.Status
-	}
-	return nil
+// SetDate says when the run took place. Without it the dashboard has no date.
+func (d *Dashboard) SetDate(date time.Time) { d.date = date.UTC().Format(time.RFC3339) }
+
+// SetOrigin records where a package's report was found, as "origin" in index.json. If its name tells
+// it from namesakes, as "arm64/zlib" does, sharedName is what they share: notes on that name apply
+// to it. Otherwise sharedName is empty.
+func (d *Dashboard) SetOrigin(name, path, sharedName string) {
+	d.origins[name] = origin{path, sharedName}
 }
+
+type origin struct{ path, sharedName string }
 
 // Add adds a package's row and writes its badge. Each name is added once.
 func (d *Dashboard) Add(name string, r *report.Report) error {
-	row := packageRow{Name: name, Status: string(r.Verdict)}
+	row := packageRow{Name: name, Status: string(r.Verdict), Versions: r.Versions}
 	if r.TimedOut {
 		row.Status = statusTimeout
 	}
-	for _, f := range r.Findings {
-		if f.Allowed {
-			continue
-		}
-		row.Summary = cmp.Or(row.Summary, clip(f.Title, 0, 2*summaryValue))
-		row.Causes = appendNew(row.Causes, string(f.Cause))
-		row.Generators = appendNew(row.Generators, generatorName(f.Generator))
-		row.unattributed = row.unattributed || f.Generator == ""
+	row.addFindings(r.Findings)
+	for _, change := range r.Notable {
+		row.Notable = appendNew(row.Notable, change.Kind)
 	}
 	link := func(extension string) string {
 		_, err := os.Stat(d.ReportPath(name) + extension)
@@ -165,15 +200,12 @@ func (d *Dashboard) AddError(name string, failure error) error {
 }
 
 func (d *Dashboard) add(row packageRow) error {
-	row.Badge = badgesFolder + "/" + d.fileName(row.Name) + ".svg"
+	row.Badge = d.badgePath(row.Name)
+	row.Origin, row.sharedName = d.origins[row.Name].path, d.origins[row.Name].sharedName
 	d.mutex.Lock()
 	d.rows = append(d.rows, row)
 	d.mutex.Unlock()
-	path, picture := filepath.Join(d.dir, row.Badge), badge(row.Status)
-	if old, err := os.ReadFile(path); err != nil && !errors.Is(err, fs.ErrNotExist) || bytes.Equal(old, picture) {
-		return err
-	}
-	return atomicfile.Write(path, writing(picture))
+	return d.writeBadge(row.Name, row.look())
 }
 
 func appendNew(list []string, item string) []string {
@@ -197,53 +229,39 @@ func generatorName(generator string) string {
 
 // Write writes index.json and index.html for the packages that have been added.
 func (d *Dashboard) Write() error {
-	all := index{Version: 1, Total: len(d.rows), Statuses: map[string]int{}, Packages: append([]packageRow{}, d.rows...)}
+	all := index{Version: 1, Date: d.date, Total: len(d.rows), Statuses: map[string]int{}, Packages: append([]packageRow{}, d.rows...)}
 	slices.SortFunc(all.Packages, func(a, b packageRow) int { return strings.Compare(a.Name, b.Name) })
 	for i := range all.Packages {
 		row := &all.Packages[i]
 		all.Statuses[row.Status]++
-		row.note = d.noteFor(row.Name)
-		if d.previous != nil {
-			row.Previous = d.previous[row.Name]
-			row.Change = change(row.Previous, row.Status)
-		}
+		row.note = d.notes.of(row)
 	}
-	all.Causes = rank(all.Packages, func(row *packageRow) ([]string, bool) { return row.Causes, true })
-	all.Generators = rank(all.Packages, func(row *packageRow) ([]string, bool) { return row.Generators, !row.unattributed })
+	if d.previous != nil {
+		d.previous.compare(&all)
+	}
+	all.Causes = rank(all.Packages, func(row *packageRow) ([]string, string) { return row.Causes, row.SoleCause })
+	all.Generators = rank(all.Packages, func(row *packageRow) ([]string, string) { return row.Generators, row.SoleGenerator })
+	if err := d.writeSharedBadges(all.Packages); err != nil {
+		return err
+	}
 	err := atomicfile.Write(filepath.Join(d.dir, "index.json"), func(w io.Writer) error { return json.NewEncoder(w).Encode(all) })
 	if err != nil {
 		return err
 	}
 	return atomicfile.Write(filepath.Join(d.dir, "index.html"), func(w io.Writer) error {
 		out := newOutput(w)
-		dashboardPage{out: out, index: all, css: d.options.CSS, hasPrevious: d.previous != nil, hasNotes: len(d.notes) > 0}.write()
+		dashboardPage{out: out, index: all, css: d.options.CSS, warnings: d.NoteWarnings()}.write()
 		return out.finish()
 	})
 }
 
-// change compares two statuses. A timeout or an error says nothing about the package.
-func change(before, now string) string {
-	passes := func(status string) bool {
-		return slices.Contains([]report.Verdict{report.Identical, report.Hidden, report.Allowed}, report.Verdict(status))
-	}
-	switch {
-	case before == "":
-		return "new"
-	case passes(before) && now == string(report.Different):
-		return "regressed"
-	case before == string(report.Different) && passes(now):
-		return "fixed"
-	}
-	return ""
-}
-
-// rank counts the packages that each name blocks. namesOf also says whether the names are all that
-// is wrong with a package.
-func rank(rows []packageRow, namesOf func(*packageRow) (names []string, complete bool)) []blocker {
+// rank counts the packages that each name blocks. namesOf also returns the name, if any, that alone
+// blocks a package.
+func rank(rows []packageRow, namesOf func(*packageRow) (names []string, sole string)) []blocker {
 	positions := map[string]int{}
 	blockers := []blocker{}
 	for i := range rows {
-		names, complete := namesOf(&rows[i])
+		names, sole := namesOf(&rows[i])
 		for _, name := range names {
 			if _, known := positions[name]; !known {
 				positions[name] = len(blockers)
@@ -251,7 +269,7 @@ func rank(rows []packageRow, namesOf func(*packageRow) (names []string, complete
 			}
 			b := &blockers[positions[name]]
 			b.Packages++
-			if complete && len(names) == 1 && rows[i].Status != statusTimeout {
+			if name == sole {
 				b.Alone++
 			}
 		}

@@ -23,7 +23,7 @@ type (
 	}
 	packageRow struct{ Name, Status, Change, Badge, Group, Maintainer, Remark, Bug string }
 	index      struct {
-		Statuses           map[string]int
+		Statuses, Changes  map[string]int
 		Causes, Generators []blocker
 		Packages           []packageRow
 	}
@@ -75,6 +75,7 @@ func TestDashboardRanksByWhatEachAloneBlocks(t *testing.T) {
 	got := written(t, d, dir)
 	want := index{
 		Statuses:   map[string]int{"different": 3, "timeout": 1, "identical": 1, "allowed": 1, "error": 1},
+		Changes:    map[string]int{"regressed": 1, "fixed": 1, "new": 2, "removed": 0},
 		Causes:     []blocker{{"timestamp", 1, 2}, {"build-path", 0, 3}, {"code", 0, 1}},
 		Generators: []blocker{{"Sphinx", 1, 2}},
 	}
@@ -131,6 +132,7 @@ func TestNotesAsPeopleSaveThem(t *testing.T) {
 	for _, table := range []string{
 		clean, utf16, "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"), strings.ReplaceAll(clean, "\n", "\r"),
 		"Known issues,,\n\n" + clean + ",,,,\n# the end\n", "# " + clean,
+		"package\tgroup\tmaintainer\tremark\tbug\ny\t\t\t\"Fixed\" upstream\nx\tcore\tZoë\tone, two\thttps://bugs.example/1\n",
 		"Bug link;Notes;Extra;Name;Team;Maintainer\nhttps://bugs.example/1;one, two;y;x;core;Zoë",
 		"package\tgroup\tmaintainer\tremark\tbug\n x \tcore\t\t\t\nx\tcore\tZoë\tone, two\thttps://bugs.example/1\n",
 	} {
@@ -160,10 +162,84 @@ func TestNotesFindTheirPackage(t *testing.T) {
 		must(t, d.ReadNotes(strings.NewReader("package,group\ncafe\u0301,core\n")))
 		must(t, d.Add(name, reportOf()))
 		group := written(t, d, dir).Packages[0].Group
-		if warned := strings.Contains(filesIn(t, dir)["index.html"], "names none"); (group == "core") != found || warned == found {
+		if warned := strings.Contains(filesIn(t, dir)["index.html"], "no package matches 1 row"); (group == "core") != found || warned == found {
 			t.Errorf("%q has the group %q, and the page warns: %t", name, group, warned)
 		}
 	}
+}
+
+func TestNotesThatAreNotShownAreNamed(t *testing.T) {
+	d, _ := newDashboard(t)
+	must(t, d.ReadNotes(strings.NewReader("package,mantainer,group,empty\nx,Ana,core\nxx,Bo\n,Cy\n")))
+	must(t, d.Add("x", reportOf()))
+	want := []string{
+		`column 2, "mantainer", is ignored: the headings are package, group, maintainer, remark and bug, once each`,
+		`no package matches 2 rows: "xx" on line 3, "" on line 4`,
+	}
+	if d := cmp.Diff(want, d.NoteWarnings()); d != "" {
+		t.Error(d)
+	}
+}
+
+// Each case is the statuses of a package in the runs of one dashboard, and its change in the last.
+func TestHistoryOverSeveralRuns(t *testing.T) {
+	for runs, want := range map[string]string{
+		"identical different":                 "regressed",
+		"identical different different":       "regressed",
+		"identical error timeout different":   "regressed",
+		"different identical error different": "regressed",
+		"different error different":           "",
+		"different different different":       "",
+		"error different":                     "",
+		"allowed different":                   "regressed",
+		"different allowed":                   "allowed",
+		"identical hidden":                    "allowed",
+		"allowed identical identical":         "fixed",
+	} {
+		dir := t.TempDir()
+		var got index
+		for status := range strings.FieldsSeq(runs) {
+			got = runAgain(t, dir, map[string]string{"x": status})
+		}
+		if got.Packages[0].Change != want {
+			t.Errorf("%s: the change is %q, want %q", runs, got.Packages[0].Change, want)
+		}
+	}
+}
+
+func TestOnlyARepeatedRunKeepsItsChanges(t *testing.T) {
+	dir := t.TempDir()
+	for i, c := range []struct {
+		statuses map[string]string
+		want     map[string]int
+	}{
+		{map[string]string{"a": "identical", "b": "identical", "gone": "identical"}, nil},
+		{map[string]string{"a": "different", "b": "error", "c": "identical"}, map[string]int{"regressed": 1, "new": 1, "removed": 1}},
+		{map[string]string{"a": "different", "b": "different", "c": "identical"}, map[string]int{"regressed": 2, "new": 1, "removed": 1}},
+		{map[string]string{"a": "different", "b": "identical", "c": "identical"}, map[string]int{"fixed": 1, "removed": 0}},
+	} {
+		if d := cmp.Diff(c.want, runAgain(t, dir, c.statuses).Changes); d != "" {
+			t.Errorf("run %d: %s", i+1, d)
+		}
+	}
+}
+
+// runAgain builds the dashboard in dir, with the one that is there as the previous run.
+func runAgain(t *testing.T, dir string, statuses map[string]string) index {
+	d, err := render.NewDashboard(dir, render.Options{})
+	must(t, err)
+	if previous, err := os.ReadFile(filepath.Join(dir, "index.json")); err == nil {
+		must(t, d.ReadPrevious(strings.NewReader(string(previous))))
+	}
+	for name, status := range statuses {
+		r := withFindings(report.Verdict(status))
+		if r.TimedOut = status == "timeout"; status == "error" {
+			must(t, d.AddError(name, errors.New("failed")))
+		} else {
+			must(t, d.Add(name, r))
+		}
+	}
+	return written(t, d, dir)
 }
 
 func FuzzNotes(f *testing.F) {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"bindiff/diff/report"
 )
@@ -15,29 +16,6 @@ var (
 	dashboardScript = loadAsset("dashboard.js")
 )
 
-// A statusLook is how a status is shown.
-type statusLook struct{ status, label, badgeColor string }
-
-// statusLooks is in the order of the chart, best first.
-var statusLooks = []statusLook{
-	{string(report.Identical), "reproducible", "#1a7f42"},
-	{string(report.Allowed), "allowed differences", "#8a6100"},
-	{string(report.Hidden), "excluded differences", "#8a6100"},
-	{string(report.Different), "not reproducible", "#c0303b"},
-	{statusTimeout, "timed out", "#66707e"},
-	{statusError, "not compared", "#66707e"},
-}
-
-// badge draws a package's status for its own home page.
-func badge(status string) []byte {
-	look := statusLooks[max(0, slices.IndexFunc(statusLooks, func(l statusLook) bool { return l.status == status }))]
-	text := 6 * len(look.label)
-	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="20" role="img" aria-label="build: %[2]s">`+
-		`<rect width="%[1]d" height="20" rx="3" fill="%[3]s"/><path d="M3 0h37v20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3" fill="#444b55"/>`+
-		`<g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11"><text x="6" y="14" textLength="28">build</text>`+
-		`<text x="46" y="14" textLength="%[4]d">%[2]s</text></g></svg>`+"\n", text+52, look.label, look.badgeColor, text)
-}
-
 const (
 	chartBars    = 10 // in sight at first
 	changedNames = 12 // listed of the regressed and of the fixed packages
@@ -46,8 +24,8 @@ const (
 type dashboardPage struct {
 	out *output
 	index
-	css                   string
-	hasPrevious, hasNotes bool
+	css      string
+	warnings []string // on the notes
 }
 
 func (p dashboardPage) write() {
@@ -56,20 +34,21 @@ func (p dashboardPage) write() {
 	share := fmt.Sprintf("%g%% reproducible", float64(1000*reproducible/max(p.Total, 1))/10)
 	frame := page{title: share, style: dashboardStyle(), script: dashboardScript(), css: p.css}
 	frame.open(p.out)
-	p.out.printf("<header><h1>%s</h1><p class=\"extent\">%d of %s built to the same bytes twice.</p>\n", share, reproducible, count(p.Total, "package"))
+	p.out.printf("<header><h1>%s</h1><p class=\"extent\">%d of %s built to the same bytes twice.%s</p>\n",
+		share, reproducible, count(p.Total, "package"), when(p.Date != "", ` <span class="remark">Run of `+dateMarkup(p.Date)+".</span>"))
 	p.statuses()
-	p.out.print("</header>\n<main>\n<div class=\"cards\">\n")
-	if p.hasPrevious {
-		p.changes("regressed")
-		p.changes("fixed")
+	p.out.print("</header>\n<main>\n")
+	if p.Changes != nil {
+		p.history()
 	}
+	p.out.print("<div class=\"cards\">\n")
 	p.chart("Causes", "cause", p.Causes)
 	p.chart("Generators", "generator", p.Generators)
 	p.out.print("</div>\n")
-	if p.hasNotes && !slices.ContainsFunc(p.Packages, func(row packageRow) bool { return row.note != note{} }) {
-		p.out.print(`<p class="remark">The table of notes names none of these packages.</p>`, "\n")
-	}
 	p.table()
+	for _, warning := range p.warnings {
+		p.out.print(`<p class="warning">In the table of notes, `, escaped(warning), ".</p>\n")
+	}
 	p.out.print(`<p class="remark">The same data as <a href="index.json">JSON</a>.</p>`, "\n</main>\n")
 	frame.close(p.out)
 }
@@ -91,7 +70,34 @@ func (p dashboardPage) statuses() {
 	p.out.print("</p>\n")
 }
 
-func (p dashboardPage) changes(change string) {
+func dateMarkup(date string) string {
+	parsed, err := time.Parse(time.RFC3339, date)
+	if err != nil {
+		return escaped(date)
+	}
+	return `<time datetime="` + escaped(date) + `">` + parsed.UTC().Format("2006-01-02 15:04") + " UTC</time>"
+}
+
+// history writes what has changed since the previous run.
+func (p dashboardPage) history() {
+	p.out.print(`<h2 class="since">Since the previous run`, when(p.PreviousDate != "", ", of "+dateMarkup(p.PreviousDate)), "</h2>\n", `<div class="cards changes">`)
+	p.changes(changeRegressed, "regressed")
+	p.changes(changeFixed, "fixed")
+	if p.Changes[changeAllowed] > 0 {
+		p.changes(changeAllowed, "newly allowed")
+	}
+	p.changes(changeNew, "new")
+	p.out.printf(`<section class="removed"><h2>%d removed</h2><p class="names">`, len(p.Removed))
+	for i, name := range p.Removed {
+		if i == changedNames {
+			p.out.printf(`</p><details><summary>and %d more</summary><p class="names">`, len(p.Removed)-i)
+		}
+		p.out.print("<span>", nameMarkup(name), "</span> ")
+	}
+	p.out.print("</p>", when(len(p.Removed) > changedNames, "</details>"), "</section></div>\n")
+}
+
+func (p dashboardPage) changes(change, label string) {
 	var names string
 	n := 0
 	for _, row := range p.Packages {
@@ -105,17 +111,22 @@ func (p dashboardPage) changes(change string) {
 	if n > changedNames {
 		names += fmt.Sprintf(`<a class="remark" href="#change=%s">and %d more</a>`, change, n-changedNames)
 	}
-	p.out.printf(`<section class="%[1]s"><h2><a href="#change=%[1]s">%[2]d %[1]s</a> since the previous run</h2><p class="names">%[3]s</p></section>`+"\n", change, n, names)
+	title := fmt.Sprintf("%d %s", n, label)
+	if n > 0 {
+		title = `<a href="#change=` + change + `">` + title + "</a>"
+	}
+	p.out.printf(`<section class="%s"><h2>%s</h2><p class="names">%s</p></section>`+"\n", change, title, names)
 }
 
 func packageLink(row packageRow) string {
 	if row.HTML == "" {
-		return "<span>" + escaped(row.Name) + "</span>"
+		return "<span>" + nameMarkup(row.Name) + "</span>"
 	}
-	return `<a href="` + row.HTML + `">` + escaped(row.Name) + "</a>"
+	return `<a href="` + row.HTML + `">` + nameMarkup(row.Name) + "</a>"
 }
 
-// chart draws a bar for each blocker, which links to the table filtered by it.
+// chart draws a bar for each blocker, which links to the packages that it alone blocks. Its second
+// number links to all that it affects.
 func (p dashboardPage) chart(title, filter string, blockers []blocker) {
 	if len(blockers) == 0 {
 		return
@@ -126,9 +137,10 @@ func (p dashboardPage) chart(title, filter string, blockers []blocker) {
 		if i == chartBars {
 			p.out.printf("<details><summary>%d more</summary>", len(blockers)-i)
 		}
-		p.out.printf(`<a href="#%s=%s"><span>%s</span><svg aria-hidden="true"><rect width="%.2f%%" height="100%%"/>`+
-			`<rect class="alone" width="%.2f%%" height="100%%"/></svg><span><b>%d</b> of %d</span></a>`+"\n",
-			filter, url.QueryEscape(visible(b.Name)), escaped(b.Name), 100*float64(b.Packages)/most, 100*float64(b.Alone)/most, b.Alone, b.Packages)
+		affected := "#" + filter + "=" + url.QueryEscape(spelled(b.Name))
+		p.out.printf(`<p><a href="%s"><span>%s</span><svg aria-hidden="true"><rect width="%.2f%%" height="100%%"/>`+
+			`<rect class="alone" width="%.2f%%" height="100%%"/></svg><b>%d</b></a> <a class="affected" href="%s" aria-label="All %d with %[2]s">of %[7]d</a></p>`+"\n",
+			affected+when(b.Alone > 0, "&amp;alone=1"), escaped(b.Name), 100*float64(b.Packages)/most, 100*float64(b.Alone)/most, b.Alone, affected, b.Packages)
 	}
 	p.out.print(when(len(blockers) > chartBars, "</details>"), "</section>\n")
 }
@@ -136,9 +148,12 @@ func (p dashboardPage) chart(title, filter string, blockers []blocker) {
 // table writes the rows as data, of which the script shows a page at a time.
 func (p dashboardPage) table() {
 	p.out.print(`<section id="packages" hidden><div id="filters">`,
-		`<input id="search" type="search" placeholder="Search packages" aria-label="Search packages"></div>`,
-		`<div class="scroll"><table><thead><tr id="headings"></tr></thead><tbody></tbody></table></div>`,
-		`<p class="pager"><span id="range" role="status"></span><button id="previous">Previous</button><button id="next">Next</button></p></section>`,
+		`<input id="search" type="search" autocomplete="off" placeholder="Search packages" aria-label="Search packages"></div>`,
+		`<div class="pager"><span id="range" role="status"></span>`,
+		`<label id="alone-switch"><input id="alone" type="checkbox" autocomplete="off"> Blocked by this alone</label>`,
+		`<button id="clear">Clear filters</button><button id="previous" data-step="-1">Previous</button><button id="next" data-step="1">Next</button></div>`,
+		`<div class="scroll"><table><thead><tr id="headings"></tr></thead><tbody tabindex="-1"></tbody></table></div>`,
+		`<div class="pager"><span id="range-below"></span><button data-step="-1">Previous</button><button data-step="1">Next</button></div></section>`,
 		"\n")
 	p.plainTable()
 	p.out.print(`<script type="application/json" id="rows">[`)
@@ -159,8 +174,9 @@ func (p dashboardPage) plainTable() {
 				continue
 			}
 			notes := slices.DeleteFunc([]string{row.Group, row.Maintainer, row.Remark, row.Bug}, func(note string) bool { return note == "" })
-			p.out.print("<tr><td>", packageLink(row), `<td><span class="status `, look.status, `">`, look.label, "</span> ", row.Change,
-				"<td>", escaped(strings.Join(row.Causes, ", ")), "<small>", escaped(row.Summary), "</small><td>", escaped(strings.Join(notes, " · ")), "\n")
+			p.out.print("<tr><td>", packageLink(row), `<td><span class="status `, look.status, `">`, row.look().label, "</span> ", row.Change,
+				"<td>", escaped(strings.Join(row.Causes, ", ")), " ", escaped(string(row.Evidence)), "<small>", escaped(row.Summary), "</small><small>",
+				escaped(strings.Join(slices.Concat(row.Sources, row.Notable), ", ")), "</small><td>", escaped(strings.Join(notes, " · ")), "\n")
 		}
 	}
 	p.out.print(`</table></div><details><summary>Reproducible packages</summary><p class="names">`)
@@ -172,15 +188,22 @@ func (p dashboardPage) plainTable() {
 	p.out.print("</p></details></noscript>\n")
 }
 
+// forDisplay returns the row as the script shows it.
 func (r packageRow) forDisplay() packageRow {
-	r.Causes, r.Generators, r.JSON = slices.Clone(r.Causes), slices.Clone(r.Generators), ""
-	for _, text := range []*string{&r.Name, &r.Summary, &r.Group, &r.Maintainer, &r.Remark, &r.Bug} {
-		*text = visible(*text)
+	r.JSON, r.Origin = "", ""
+	texts := []*string{&r.Name, &r.Summary, &r.Group, &r.Maintainer, &r.Remark, &r.Bug, &r.SoleCause, &r.SoleGenerator}
+	if r.Versions != nil {
+		r.Versions = new(*r.Versions)
+		texts = append(texts, &r.Versions.Left, &r.Versions.Right)
 	}
-	for _, list := range [][]string{r.Causes, r.Generators} {
-		for i, text := range list {
-			list[i] = visible(text)
+	for _, list := range []*[]string{&r.Causes, &r.Generators, &r.Sources, &r.Variations, &r.Notable} {
+		*list = slices.Clone(*list)
+		for i := range *list {
+			texts = append(texts, &(*list)[i])
 		}
+	}
+	for _, text := range texts {
+		*text = spelled(*text)
 	}
 	return r
 }

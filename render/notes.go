@@ -49,18 +49,67 @@ func (d *Dashboard) ReadNotes(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	d.notes = map[string]note{}
 	columns := noteColumns(header)
+	d.notes = noteTable{notes: map[string]note{}, ignored: ignoredColumns(header, columns, rows)}
 	for _, row := range rows {
 		if err := checkNote(row, len(header.Cells)); err != nil {
 			return fmt.Errorf("line %d: %w", row.Line, err)
 		}
-		d.addNote(row, columns)
+		d.notes.add(row, columns)
 	}
 	return nil
 }
 
-func (d *Dashboard) noteFor(name string) note { return d.notes[norm.NFC.String(name)] }
+// A noteTable is the notes of all packages.
+type noteTable struct {
+	notes   map[string]note // by name, in NFC
+	rows    []noteRow
+	ignored []string // a warning for each column that is not read
+}
+
+type noteRow struct {
+	line int
+	name string
+}
+
+// of returns a package's own note, with that on the name which it shares with others.
+func (t noteTable) of(row *packageRow) note {
+	n := t.notes[norm.NFC.String(row.Name)]
+	shared := t.notes[norm.NFC.String(row.sharedName)]
+	n.add([]string{shared.Group, shared.Maintainer, shared.Remark, shared.Bug})
+	return n
+}
+
+// NoteWarnings says what of the table of notes is not shown, given the packages that have been added.
+func (d *Dashboard) NoteWarnings() []string {
+	const mostNamed = 10
+	known := map[string]bool{}
+	for _, row := range d.rows {
+		known[norm.NFC.String(row.Name)], known[norm.NFC.String(row.sharedName)] = true, true
+	}
+	var unmatched []string
+	for _, row := range d.notes.rows {
+		if row.name == "" || !known[row.name] {
+			unmatched = append(unmatched, fmt.Sprintf("%q on line %d", row.name, row.line))
+		}
+	}
+	if len(unmatched) == 0 {
+		return d.notes.ignored
+	}
+	named := firstOf(unmatched[:min(len(unmatched), mostNamed)], len(unmatched))
+	return append(slices.Clip(d.notes.ignored), "no package matches "+count(len(unmatched), "row")+": "+named)
+}
+
+// ignoredColumns words each column that holds something, under a heading that is not known.
+func ignoredColumns(header usertext.Row, columns []int, rows []usertext.Row) (warnings []string) {
+	for column, heading := range header.Cells {
+		filled := slices.ContainsFunc(rows, func(row usertext.Row) bool { return row.Cell(column) != "" })
+		if filled && !slices.Contains(columns, column) {
+			warnings = append(warnings, fmt.Sprintf("column %d, %q, is ignored: the headings are package, group, maintainer, remark and bug, once each", column+1, heading))
+		}
+	}
+	return warnings
+}
 
 // noteColumns says where each of noteHeadings is, or -1.
 func noteColumns(header usertext.Row) (columns []int) {
@@ -80,16 +129,25 @@ func checkNote(row usertext.Row, headings int) error {
 	return nil
 }
 
-func (d *Dashboard) addNote(row usertext.Row, columns []int) {
-	cell := func(heading int) string { return strings.Join(strings.Fields(row.Cell(columns[heading])), " ") }
-	name := norm.NFC.String(cell(0))
-	n := d.notes[name]
+func (t *noteTable) add(row usertext.Row, columns []int) {
+	var cells []string
+	for _, column := range columns {
+		cells = append(cells, squeezed(row.Cell(column)))
+	}
+	name := norm.NFC.String(cells[0])
+	t.rows = append(t.rows, noteRow{row.Line, name})
+	if name != "" {
+		n := t.notes[name]
+		n.add(cells[1:])
+		t.notes[name] = n
+	}
+}
+
+// add joins a value to each field, unless the field has it.
+func (n *note) add(values []string) {
 	for i, field := range []*string{&n.Group, &n.Maintainer, &n.Remark, &n.Bug} {
-		if value := cell(i + 1); value != "" && !strings.Contains("; "+*field+"; ", "; "+value+"; ") {
+		if value := values[i]; value != "" && !strings.Contains("; "+*field+"; ", "; "+value+"; ") {
 			*field += when(*field != "", "; ") + value
 		}
-	}
-	if name != "" {
-		d.notes[name] = n
 	}
 }

@@ -36,6 +36,7 @@ func DefaultOptions() Options {
 		MaxPageDiffBlockLines: 128,
 		MaxReportSize:         40 << 20,
 		MaxTextReportSize:     40 << 20,
+		MaxJSONReportSize:     40 << 20,
 		MaxPageSize:           40 << 20,
 	}
 }

@@ -67,7 +67,8 @@ func (b *tab) record(event any) {
 	switch e := event.(type) {
 	case *network.EventRequestWillBeSent:
 		if !strings.HasPrefix(e.Request.URL, "data:") {
-			b.requests = append(b.requests, path.Ext(e.Request.URL))
+			file, _, _ := strings.Cut(e.Request.URL, "?")
+			b.requests = append(b.requests, path.Ext(file))
 		}
 	case *log.EventEntryAdded:
 		if e.Entry.Level == "error" { // a slow machine earns warnings
@@ -110,16 +111,43 @@ func (b *tab) visit(url string) {
 
 func (b *tab) open(r *report.Report) {
 	b.Helper()
-	page := filepath.Join(b.TempDir(), "report.html")
-	must(b, os.WriteFile(page, []byte(rendered(b, render.HTML, r, render.DefaultOptions())), 0o666))
-	b.visit("file://" + page)
+	b.visit(pageOf(b, r))
 }
 
-// expect waits for a condition, in which $ finds an element, box its place and shown those displayed.
+// pageOf writes a report's page, and returns its address.
+func pageOf(t testing.TB, r *report.Report) string {
+	page := filepath.Join(t.TempDir(), "report.html")
+	must(t, os.WriteFile(page, []byte(rendered(t, render.HTML, r, render.DefaultOptions())), 0o666))
+	return "file://" + page
+}
+
+// run runs statements on the page.
+func (b *tab) run(script string) {
+	b.Helper()
+	perform(b, chromedp.Evaluate[bool](script+"; true"))
+}
+
+// reload loads the page anew, as it would after Back without a cached copy.
+func (b *tab) reload() { perform(b, chromedp.Reload()) }
+
+// pressNamed presses a key that types nothing.
+func (b *tab) pressNamed(key string) {
+	b.Helper()
+	code := map[string]int64{"Tab": 9, "Enter": 13}[key]
+	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyDown, Key: key, WindowsVirtualKeyCode: code})
+	must(b, err)
+}
+
+// conditionScript wraps a condition in which $ finds an element, box its place and shown those displayed.
+func conditionScript(condition string) string {
+	return `(($, box, shown) => Boolean(` + condition + `))(s => document.querySelector(s),
+		s => document.querySelector(s)?.getBoundingClientRect() ?? {}, s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility()))`
+}
+
+// expect waits for a condition, as conditionScript takes it.
 func (b *tab) expect(condition string) {
 	b.Helper()
-	script := `(($, box, shown) => Boolean(` + condition + `))(s => document.querySelector(s),
-		s => document.querySelector(s)?.getBoundingClientRect() ?? {}, s => [...document.querySelectorAll(s)].filter(e => e.checkVisibility()))`
+	script := conditionScript(condition)
 	for start := time.Now(); !perform(b, chromedp.Evaluate[bool](script)); time.Sleep(20 * time.Millisecond) {
 		if time.Since(start) > patience {
 			b.Fatalf("never true: %s", condition)

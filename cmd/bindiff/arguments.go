@@ -129,7 +129,7 @@ const defaultFuzzyThreshold = 110
 func (c *config) applyDefaults() error {
 	given := c.flags.Changed
 	if c.noDefaultLimits {
-		for _, name := range []string{"max-report-size", "max-text-report-size", "max-places", "max-diff-block-lines", flagName(limits.DiffInputLines), flagName(limits.DetailBytes)} {
+		for _, name := range []string{"max-report-size", "max-text-report-size", "max-json-report-size", "max-places", "max-diff-block-lines", flagName(limits.DiffInputLines), flagName(limits.DetailBytes)} {
 			if !given(name) {
 				_ = c.flags.Lookup(name).Value.Set("0") // which every count accepts
 			}

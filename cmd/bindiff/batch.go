@@ -32,7 +32,7 @@ func (c *config) buildSite(dir string, build func(batch.Options) (batch.Outcome,
 	}
 	outcome, err := build(batch.Options{
 		Dir: dir, Previous: c.previous, Notes: c.notes, Compare: c.compare, Display: c.display,
-		Accept: accept, AcceptFile: c.allow, Load: readReport, Progress: c.newProgress(),
+		Accept: accept, AcceptFile: c.allow, ProvenOnly: c.provenOnly, Load: readReport, Progress: c.newProgress(),
 		Warn: func(message string) { overBar(func() { warn("%s", message) }) },
 	})
 	clearBar()

@@ -130,7 +130,7 @@ func (c *config) modeFlags(f *pflag.FlagSet) {
 	f.StringVar(&c.view, "show", "", "Print one `VIEW` of a file, or compare that view of two: readelf, nm, objdump, strings, hex:SECTION or tree.")
 	f.BoolVarP(&c.demangle, "demangle", "C", false, "Demangle the names in the readelf, nm and objdump views.")
 	f.StringVar(&c.loadExisting, "load-existing-diff", "", "Render the JSON report in `FILE`, ours or diffoscope's, instead of comparing.")
-	f.StringVar(&c.batch, "batch", "", "Compare the pairs in `FILE` (name, A and B, separated by tabs) into a dashboard in --html-dir.")
+	f.StringVar(&c.batch, "batch", "", "Compare the pairs in `FILE` (name, A and B, separated by tabs, commas or semicolons) into a dashboard in --html-dir.")
 	f.StringVar(&c.dashboard, "dashboard", "", "Build a dashboard in `DIR` from the JSON reports, or folders of them, that are the arguments.")
 	f.StringVar(&c.previous, "previous", "", "Show on the dashboard what regressed and what was fixed since the index.json in `FILE`.")
 	f.StringVar(&c.notes, "notes", "", "Add each package's group, maintainer, remark and bug to the dashboard, from the CSV or TSV in `FILE`.")
@@ -138,14 +138,15 @@ func (c *config) modeFlags(f *pflag.FlagSet) {
 
 func (c *config) displayLimitFlags(f *pflag.FlagSet) {
 	o := &c.display
-	f.Var(count(&o.MaxDiffBlockLines), "max-diff-block-lines", "Show `N` lines of each diff. JSON has them all.")
-	f.Var(count(&o.MaxPageDiffBlockLines), "max-page-diff-block-lines", "Show `N` lines of each diff on the first or only HTML page.")
+	f.Var(count(&o.MaxDiffBlockLines), "max-diff-block-lines", "Show `N` lines of each diff. JSON ignores this.")
+	f.Var(count(&o.MaxPageDiffBlockLines), "max-page-diff-block-lines", "Show `N` changed rows of each diff on the first or only HTML page.")
 	f.Var(count(&o.MaxDiffBlockLinesSaved), "max-diff-block-lines-saved", "Keep `N` lines of each run of added or removed lines, in every format.")
 	f.Var(count(&o.MaxReportSize), "max-report-size", "Write `BYTES` of HTML over all pages.")
 	f.Var(count(&o.MaxPageSize), "max-page-size", "Write `BYTES` on the first or only HTML page.")
 	f.Var(count(&o.MaxTextReportSize), "max-text-report-size", "Write `BYTES` of text.")
+	f.Var(count(&o.MaxJSONReportSize), "max-json-report-size", "Write `BYTES` of JSON. Only the text of diffs is cut.")
 	f.Var(count(&c.compare.MaxPlaces), "max-places", "List `N` places of each finding in JSON and on the page.")
-	f.BoolVar(&c.noDefaultLimits, "no-default-limits", false, "Lift --max-report-size, --max-text-report-size, --max-places, --max-diff-block-lines, --max-diff-input-lines and --max-detail-bytes, unless they are given.")
+	f.BoolVar(&c.noDefaultLimits, "no-default-limits", false, "Lift the limits on the size of the HTML, text and JSON, --max-text-report-size, --max-places, --max-diff-block-lines, --max-diff-input-lines and --max-detail-bytes, unless they are given.")
 }
 
 func (c *config) workLimitFlags(f *pflag.FlagSet) {

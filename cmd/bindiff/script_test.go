@@ -28,6 +28,7 @@ func TestScripts(t *testing.T) {
 		Dir: filepath.Join("testdata", "script"),
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLE", filepath.Join(root, "testdata", "example"))
+			env.Setenv("ROOT", root)
 			env.Setenv("SAMPLES", filepath.Join(root, "testdata", "formats"))
 			env.Values[envKey{}] = env.T()
 			return nil

@@ -1,11 +1,10 @@
 package batch
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -13,17 +12,7 @@ import (
 
 	"bindiff/diff"
 	"bindiff/diff/report"
-	"bindiff/internal/atomicfile"
 )
-
-// A receipt lies beside a pair's reports and is written after them, so it marks them as complete.
-type receipt struct {
-	Name  string `json:"name"`
-	Stamp string `json:"stamp,omitempty"` // of the inputs and options
-	Error string `json:"error,omitempty"` // why there is no report
-}
-
-const receiptExtension = ".done"
 
 // Compare builds a dashboard from the pairs in a list, which is a file or "-". It compares only those
 // that have changed since the last run, or that failed in it.
@@ -39,11 +28,14 @@ func Compare(ctx context.Context, list string, o Options) (Outcome, error) {
 	options := o.Compare
 	options.KeepLines, options.Jobs = 0, 0
 	program, _ := os.Executable()
-	settings := fmt.Sprintf("%v %v %s", options, o.Display, stamp(program, o.AcceptFile))
+	settings := fmt.Sprintf("%v %v %t %s", options, o.Display, o.ProvenOnly, stamp(program, o.AcceptFile))
 	options.Jobs = min(s.jobs(), max(2, s.jobs()/len(pairs))) // two, for the two sides of the last pair
 	names := make([]string, len(pairs))
 	for i, pair := range pairs {
 		names[i] = pair.name
+	}
+	if err := s.markListed(names); err != nil {
+		return Outcome{}, err
 	}
 	return s.build(names, func(i int) error {
 		pair := pairs[i]
@@ -55,10 +47,11 @@ func Compare(ctx context.Context, list string, o Options) (Outcome, error) {
 	})
 }
 
-// finished returns the report that an earlier run left with the same receipt, or nil.
+// finished returns the report that an earlier run left for the same inputs and options, or nil.
 func (s *site) finished(want receipt) *report.Report {
 	base := s.ReportPath(want.Name)
-	if got, err := readReceipt(base + receiptExtension); err != nil || got != want || !exists(base+".html") {
+	got, err := readReceipt(base)
+	if err != nil || got.Name != want.Name || got.Stamp != want.Stamp || got.Reports != reportsDigest(base) {
 		return nil
 	}
 	r, _ := s.Load(base + ".json")
@@ -71,22 +64,38 @@ func (s *site) compare(ctx context.Context, pair listedPair, done receipt, optio
 	if err := removeFiles(base+receiptExtension, base+".json", base+".html"); err != nil {
 		return err
 	}
-	r, err := compareWithin(ctx, 2*options.Timeout+timeoutGrace, pair, options)
+	limit := 2*options.Timeout + timeoutGrace
+	r, err := s.retrying(func() (*report.Report, error) { return compareWithin(ctx, limit, pair, options) })
 	if err != nil {
 		done.Stamp, done.Error = "", strings.ReplaceAll(err.Error(), "\n", "; ")
-		err = s.fail(pair.name, errors.New(done.Error))
-	} else {
-		s.Accept(r)
-		if err = s.save(pair.name, r, ".json", ".html"); err == nil {
-			err = s.add(pair.name, r)
-		}
-		err = errors.Join(err, r.Close())
+		return cmp.Or(s.fail(pair.name, errors.New(done.Error)), done.write(base))
 	}
-	if err != nil {
+	s.Accept(r)
+	if err = s.save(pair.name, r, ".json", ".html"); err == nil {
+		err = s.add(pair.name, r)
+	}
+	if err = errors.Join(err, r.Close()); err != nil {
 		return err
 	}
-	return atomicfile.Write(base+receiptExtension, func(w io.Writer) error { return json.NewEncoder(w).Encode(done) })
+	done.Reports = reportsDigest(base)
+	return done.write(base)
 }
+
+// retrying tries a comparison that failed once more, while no other runs: the others may have used up
+// the descriptors or the temporary space, or a file may have been changing.
+func (s *site) retrying(compare func() (*report.Report, error)) (*report.Report, error) {
+	s.comparing.RLock()
+	r, err := compare()
+	s.comparing.RUnlock()
+	if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, errAbandoned) {
+		return r, err
+	}
+	s.comparing.Lock()
+	defer s.comparing.Unlock()
+	return compare()
+}
+
+var errAbandoned = errors.New("abandoned")
 
 // timeoutGrace is what a pair gets beyond twice its --timeout, to compare the rest as bytes.
 const timeoutGrace = 30 * time.Second
@@ -120,16 +129,8 @@ func compareWithin(ctx context.Context, limit time.Duration, pair listedPair, op
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case <-time.After(limit):
-		return nil, fmt.Errorf("abandoned after %v, well past --timeout", limit)
+		return nil, fmt.Errorf("%w after %v, well past --timeout", errAbandoned, limit)
 	}
-}
-
-func readReceipt(path string) (r receipt, err error) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		err = json.Unmarshal(data, &r)
-	}
-	return r, err
 }
 
 func removeFiles(paths ...string) error {

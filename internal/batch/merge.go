@@ -1,13 +1,11 @@
 package batch
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"bindiff/diff/report"
@@ -17,8 +15,12 @@ import (
 // A savedReport is a JSON report, or the receipt of a pair that failed.
 type savedReport struct {
 	path    string
-	name    string
+	origin  string // its path from the folder that was given, with that folder's name
+	listed  string // the name that a batch gave it, if any
 	failure string
+
+	name       string
+	sharedName string // if name has folders only to tell it from namesakes
 }
 
 // Merge builds a dashboard from JSON reports, and from folders that it searches for them.
@@ -31,9 +33,11 @@ func Merge(paths []string, o Options) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	nameReports(reports, knownNames(filepath.Join(o.Dir, indexName), s.Previous))
 	names := make([]string, len(reports))
 	for i, saved := range reports {
 		names[i] = saved.name
+		s.SetOrigin(saved.name, saved.origin, saved.sharedName)
 	}
 	return s.build(names, func(i int) error {
 		saved := reports[i]
@@ -56,33 +60,30 @@ func Merge(paths []string, o Options) (Outcome, error) {
 	})
 }
 
-// findReports returns the files among paths and the reports in the folders, each once and named.
+// findReports returns the files among paths and the reports in the folders, each once.
 func findReports(paths []string) ([]savedReport, error) {
 	var reports []savedReport
 	seen := map[string]bool{}
-	add := func(path string, given bool) {
-		extension := filepath.Ext(path)
+	add := func(path, folder string) {
 		absolute, _ := filepath.Abs(path)
-		if seen[absolute] || !given && extension != ".json" && extension != receiptExtension || isIndex(path) {
-			return
-		}
-		seen[absolute] = true
-		done, _ := readReceipt(strings.TrimSuffix(path, extension) + receiptExtension)
-		if extension != receiptExtension || done.Error != "" {
-			name := cmp.Or(done.Name, strings.TrimSuffix(filepath.Base(path), ".json"))
-			reports = append(reports, savedReport{path, name, done.Error})
+		if saved, ok := savedAt(path); ok && !seen[absolute] {
+			folder, _ = filepath.Abs(folder)
+			origin, _ := filepath.Rel(filepath.Dir(folder), absolute)
+			saved.origin = filepath.ToSlash(strings.TrimSuffix(origin, filepath.Ext(origin)))
+			reports, seen[absolute] = append(reports, saved), true
 		}
 	}
 	for _, root := range paths {
 		if info, err := os.Stat(root); err != nil {
 			return nil, err
 		} else if !info.IsDir() {
-			add(root, true)
+			add(root, filepath.Dir(root))
 			continue
 		}
 		err := filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") {
-				add(path, false)
+			extension := filepath.Ext(path)
+			if err == nil && !entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && (extension == ".json" || extension == receiptExtension) {
+				add(path, root)
 			}
 			return err
 		})
@@ -93,48 +94,23 @@ func findReports(paths []string) ([]savedReport, error) {
 	if len(reports) == 0 {
 		return nil, fmt.Errorf("no .json reports in %s", strings.Join(paths, ", "))
 	}
-	tellApart(reports)
 	return reports, nil
+}
+
+// savedAt returns the package that a file stands for, if any. A receipt stands for one only if it
+// tells of a failure, and no report has come since.
+func savedAt(path string) (savedReport, bool) {
+	base := strings.TrimSuffix(path, filepath.Ext(path))
+	done, _ := readReceipt(base)
+	saved := savedReport{path: path, listed: done.Name}
+	if filepath.Ext(path) != receiptExtension {
+		return saved, !done.Dropped && !isIndex(path)
+	}
+	saved.failure = done.Error
+	return saved, !done.Dropped && done.Error != "" && !exists(base+".json")
 }
 
 // isIndex reports whether the file is a dashboard's own index.
 func isIndex(path string) bool {
-	return filepath.Base(path) == "index.json" && readInto(path, new(render.Dashboard).ReadPrevious) == nil
-}
-
-// tellApart renames reports that share a name by the folders in which their paths differ:
-// amd64/x and arm64/x. Where all have one name, such as report.json, the folders are the name.
-func tellApart(reports []savedReport) {
-	namesakes := map[string][]*savedReport{}
-	for i := range reports {
-		namesakes[reports[i].name] = append(namesakes[reports[i].name], &reports[i])
-	}
-	for _, group := range namesakes {
-		if len(group) == 1 {
-			continue
-		}
-		folders := make([][]string, len(group))
-		for i, saved := range group {
-			absolute, _ := filepath.Abs(saved.path)
-			folders[i] = strings.Split(filepath.ToSlash(filepath.Dir(absolute)), "/")
-		}
-		shared := 0
-		for !slices.ContainsFunc(folders, func(names []string) bool { return len(names) <= shared || names[shared] != folders[0][shared] }) {
-			shared++
-		}
-		for i, saved := range group {
-			names := folders[i][shared:]
-			if len(namesakes) > 1 || len(names) == 0 {
-				names = append(names, saved.name)
-			}
-			saved.name = strings.Join(names, "/")
-		}
-	}
-	uses := map[string]int{}
-	for i := range reports {
-		key := reports[i].name
-		if uses[key]++; uses[key] > 1 {
-			reports[i].name += fmt.Sprintf(" (%d)", uses[key])
-		}
-	}
+	return filepath.Base(path) == indexName && readInto(path, new(render.Dashboard).ReadPrevious) == nil
 }

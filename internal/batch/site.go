@@ -11,8 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"bindiff/diff"
 	"bindiff/diff/report"
@@ -30,6 +32,7 @@ type Options struct {
 
 	Accept     func(*report.Report) // applies the allow file
 	AcceptFile string               // its path, so that a change to it is noticed
+	ProvenOnly bool                 // whether Accept demands proof, likewise
 	Load       func(path string) (*report.Report, error)
 	Warn       func(message string)
 	Progress   func(diff.Progress) // counts packages; may be nil
@@ -44,6 +47,7 @@ type site struct {
 	Options
 
 	differing, failed atomic.Int64
+	comparing         sync.RWMutex // held for writing by a pair that runs alone
 }
 
 func newSite(o Options) (*site, error) {
@@ -51,8 +55,12 @@ func newSite(o Options) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
+	dashboard.SetDate(runDate())
 	if isFolder(o.Previous) {
-		o.Previous = filepath.Join(o.Previous, "index.json")
+		o.Previous = filepath.Join(o.Previous, indexName)
+	}
+	if isOwnIndex(o.Previous, o.Dir) && !exists(o.Previous) {
+		o.Previous = "" // this is the first run
 	}
 	if err := errors.Join(readInto(o.Previous, dashboard.ReadPrevious), readInto(o.Notes, dashboard.ReadNotes)); err != nil {
 		return nil, err
@@ -65,6 +73,22 @@ func newSite(o Options) (*site, error) {
 		return nil
 	})
 	return &site{Dashboard: dashboard, Options: o}, nil
+}
+
+const indexName = "index.json"
+
+func isOwnIndex(path, dir string) bool {
+	folder, err := os.Stat(filepath.Dir(path))
+	own, ownErr := os.Stat(dir)
+	return filepath.Base(path) == indexName && err == nil && ownErr == nil && os.SameFile(folder, own)
+}
+
+// runDate is now, unless SOURCE_DATE_EPOCH says otherwise.
+func runDate() time.Time {
+	if seconds, err := strconv.ParseInt(os.Getenv("SOURCE_DATE_EPOCH"), 10, 64); err == nil {
+		return time.Unix(seconds, 0)
+	}
+	return time.Now()
 }
 
 // readInto gives the file at path, if there is a path, to read.
@@ -109,6 +133,9 @@ func (s *site) build(names []string, run func(i int) error) (Outcome, error) {
 	if err := cmp.Or(errs...); err != nil {
 		return Outcome{}, err
 	}
+	for _, warning := range s.NoteWarnings() {
+		s.Warn(s.Notes + ": " + warning)
+	}
 	return Outcome{len(names), int(s.differing.Load()), int(s.failed.Load())}, s.Write()
 }
 
@@ -147,10 +174,11 @@ func (s *site) add(name string, r *report.Report) error {
 	return s.Add(name, r)
 }
 
+// fail adds a package that could not be compared, and removes its page of an earlier run.
 func (s *site) fail(name string, failure error) error {
 	s.failed.Add(1)
 	s.Warn(name + ": " + failure.Error())
-	return s.AddError(name, failure)
+	return errors.Join(removeFiles(s.ReportPath(name)+".html"), s.AddError(name, failure))
 }
 
 func exists(path string) bool {
