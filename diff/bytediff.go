@@ -12,8 +12,10 @@ import (
 const (
 	// The cause rules get this many changed ranges of a view, with this much context, up to this long.
 	analyzedRanges = 4096
-	rangeContext   = 64
+	rangeContext   = 256
 	longRange      = 1024
+	// maskContext is how far around a changed range a mask may match.
+	maskContext = 64
 )
 
 // A byteDiff turns changed ranges into rows. Rows keep to the left's grid, and the right's follow
@@ -74,6 +76,8 @@ func (d *byteDiff) explain(change chunks.Change) bool {
 		Before: int(min(rangeContext, change.A.Off, change.B.Off)),
 		After:  int(min(rangeContext, d.blobs[0].Size()-change.A.End(), d.blobs[1].Size()-change.B.End())),
 		Long:   max(change.A.Len, change.B.Len) > longRange || d.ranges == analyzedRanges,
+		At:     [2]int64{change.A.Off, change.B.Off},
+		Size:   d.blobs[0].Size(),
 	}
 	if shown.Long {
 		shown.After = 0
@@ -86,7 +90,7 @@ func (d *byteDiff) explain(change chunks.Change) bool {
 			return false
 		}
 	}
-	if shown.Left, shown.Right = texts[0], texts[1]; d.c.masksChange(shown) {
+	if shown.Left, shown.Right = texts[0], texts[1]; d.c.masksChange(shown.Narrowed(maskContext)) {
 		d.r.hide(d.view.Role)
 		if change.A.Len == change.B.Len {
 			d.r.hiddenInPlace++

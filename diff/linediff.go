@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
+	"iter"
 	"slices"
 
 	"bindiff/diff/internal/lines"
@@ -45,6 +46,7 @@ func (c *comparison) streamLines(r *result, view view, sources [2]lines.Source, 
 		}
 		compared[side] = c.masked(compared[side], view)
 	}
+	sink.view.Lines = func(side int) iter.Seq[string] { return textsOf(compared[side]) }
 	errs := lines.Diff(compared[0], compared[1], sink)
 	differ := sink.finish(sum)
 	refs.observe(r, differ)
@@ -54,6 +56,19 @@ func (c *comparison) streamLines(r *result, view view, sources [2]lines.Source, 
 		r.node.Privileged = sink.privileges.changed()
 	}
 	return errs
+}
+
+// textsOf yields the text of each line. An error ends it, and is reported by the diff of these lines.
+func textsOf(source lines.Source) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for batch := range source {
+			for i := range batch {
+				if !yield(batch[i].Text) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func sha256OfLines(source lines.Source) string {

@@ -20,7 +20,13 @@ type view struct {
 func (f *frame) view(p *part.Part) view {
 	v := explain.View{Listing: p.Shape == part.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
 	v.Role, v.Advice = f.inherited(p)
+	v.Objects, v.Compiled = p.Shape == part.Objects, f.isProgram()
 	return view{View: v, of: f, verbatim: f.head != nil}
+}
+
+// isProgram reports whether the frame's blobs were opened as machine code.
+func (f *frame) isProgram() bool {
+	return slices.ContainsFunc(f.sides[:], func(s *side) bool { return s != nil && s.opened != nil && s.opened.Code == part.Processor })
 }
 
 // compareViews diffs two views of a frame's blobs into r.
@@ -52,9 +58,6 @@ func (c *comparison) diffViews(f *frame, pair *pairing, r *result) {
 		sources := [2]lines.Source{c.source(pair.parts[0]), c.source(pair.parts[1])}
 		view.verbatim = view.verbatim || first.Text != nil
 		errs = c.streamLines(r, view, sources, nil)
-		if first.Shape == part.Tree {
-			checkTreeOrder(pair, r)
-		}
 	}
 	if errs != [2]error{} && !c.fail(r, errs) {
 		r.adopt(c.compareStored(f, pair, func(p *part.Part) []part.Extent { return p.Shows }))

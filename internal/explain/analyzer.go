@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"bindiff/diff/report"
@@ -21,29 +22,39 @@ const (
 //
 // A row is first paired with the row that has its key, or failing that its text, anywhere in the
 // view (pairing.go). The rest are paired by likeness (leftovers.go). Each pair is compared field by
-// field (fields.go), and text without a role goes to package rules.
+// field (fields.go), and text without a role goes to package rules. Raw data has a walk of its own
+// (data.go), and so have instructions (code.go).
 type Analyzer struct {
-	view   View
-	reader *rules.Reader
-	tally  tally
+	view      View
+	unordered bool // the rows are a set
+	reader    *rules.Reader
+	tally     tally
 
 	run     int    // counts the runs of changed rows; an equal row ends one
 	context string // the equal row before the current run
 	pairing pairing
 	order   rules.Collations
 	vectors [2]bool
-	ranges  byteEvidence
+	bytes   byteEvidence
+	code    codeEvidence
 }
 
 // NewAnalyzer returns an Analyzer for one view.
 func NewAnalyzer(view View) *Analyzer {
-	view.Head = append([]byte(nil), view.Head[:min(len(view.Head), part.HeadSize)]...)
-	return &Analyzer{view: view, reader: rules.NewReader(recorded(view.Builds), view.Head), tally: tally{listing: view.Listing}}
+	view.Head = slices.Clone(view.Head[:min(len(view.Head), part.HeadSize)])
+	view.Settings = view.Settings.orDefault()
+	a := &Analyzer{view: view, reader: rules.NewReader(view.Settings.knowledge(view.Builds), view.Head)}
+	a.tally = tally{listing: view.Listing, maxExamples: view.Settings.maxPlaces}
+	if view.Role == part.ItemOrder { // it says what moved rows mean, and nothing of changed ones
+		a.unordered, a.view.Role = true, part.Plain
+	}
+	return a
 }
 
 // Context gives the equal row that comes just before the next block of changed rows.
 func (a *Analyzer) Context(row part.Row) {
 	a.run++
+	a.bytes.passRow(&row)
 	a.context = strings.Clone(scan.Tail(row.Text, rules.ContextBytes))
 	a.order.Restart(cmp.Or(row.Key, row.Text))
 }
@@ -59,6 +70,9 @@ func (a *Analyzer) Change(left, right []part.Row) {
 		a.changeWhole(left, right)
 		return
 	}
+	if a.explainsData(left, right) {
+		return
+	}
 	for side, rows := range [2][]part.Row{left, right} {
 		for i := range rows {
 			a.order.Add(side, cmp.Or(rows[i].Key, rows[i].Text))
@@ -69,16 +83,28 @@ func (a *Analyzer) Change(left, right []part.Row) {
 
 // changeWhole blames a block on the view's role, without pairing its rows.
 func (a *Analyzer) changeWhole(left, right []part.Row) {
-	if len(left)+len(right) == 0 {
+	if a.view.Role == part.Code && a.changeCode(left, right) {
 		return
 	}
-	var texts [2]string
-	for side, rows := range [2][]part.Row{left, right} {
-		if len(rows) > 0 {
-			texts[side] = strings.TrimSpace(rows[0].Text)
-		}
+	places := max(len(left), len(right))
+	if a.tally.maxExamples != allPlaces && places > 0 {
+		a.blame(a.view.Role, rowsAt(left, right, 0), places)
+		return
 	}
-	a.blame(a.view.Role, spot{left: texts[leftSide], right: texts[rightSide]}, max(len(left), len(right)))
+	for i := range places {
+		a.blame(a.view.Role, rowsAt(left, right, i), 1)
+	}
+}
+
+// rowsAt shows row i of each side that has one.
+func rowsAt(left, right []part.Row, i int) (s spot) {
+	if i < len(left) {
+		s.left = strings.TrimSpace(left[i].Text)
+	}
+	if i < len(right) {
+		s.right = strings.TrimSpace(right[i].Text)
+	}
+	return s
 }
 
 // bare reports whether the rows have neither keys nor fields.
@@ -96,6 +122,7 @@ func bare(rows []part.Row) bool {
 func (a *Analyzer) Finish() []Observation {
 	a.finishBytes()
 	a.finishPairing()
+	a.finishCode()
 	observations := a.tally.observations()
 	generator := a.view.Generator
 	if len(observations) > 0 {
@@ -126,23 +153,4 @@ func (a *Analyzer) advises(cause report.Cause) bool {
 		return cause == report.FileOrder
 	}
 	return a.view.Role == part.Plain || cause == a.kindOf(a.view.Role).cause
-}
-
-// usesVectors reports whether machine code names a register that baseline processors lack: those
-// of AVX, AVX-512 or SVE.
-func usesVectors(rows []part.Row) bool {
-	for i := range rows {
-		text := rows[i].Text
-		for at := 1; at+2 < len(text); at++ {
-			if text[at] != 'y' && text[at] != 'z' || !strings.ContainsRune("% ,{\t", rune(text[at-1])) {
-				continue
-			}
-			number, wide := strings.CutPrefix(text[at+1:], "mm")
-			digits := scan.Span(number, 0, scan.IsDigit)
-			if digits > 0 && (wide || text[at] == 'z' && strings.HasPrefix(number[digits:], ".")) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -172,7 +172,7 @@ func TestCountsAddUp(t *testing.T) {
 	for _, o := range observations {
 		total += o.Count
 	}
-	if total != 3000 || len(observations) != maxExamples {
+	if total != 3000 || len(observations) != DefaultPlaces {
 		t.Errorf("got %d places in %d observations", total, len(observations))
 	}
 }
@@ -194,10 +194,10 @@ func TestBytes(t *testing.T) {
 	}{
 		"date":               {View{}, "\x01\x02built Nov 14 2023\x00\xff", "\x01\x02built Dec 19 2024\x00\xff", "timestamp"},
 		"date and a byte":    {View{}, "\x01\x02built Nov 14 2023\x00\xfe", "\x01\x02built Dec 19 2024\x00\xff", "content timestamp"},
-		"padded path":        {View{}, "\x00/build/a/x.c\x00\x00\x00\x07", "\x00/build/abc/x.c\x00\x07", "build-path"},
-		"counted path":       {View{}, "\x80\x0c/build/a/x.c\x80", "\x80\x0e/build/abc/x.c\x80", "build-path"},
+		"padded path":        {View{}, "\x00/build/a/x.c\x00\x00\x00\x07", "\x00/build/abc/x.c\x00\x07", "build-path derived"},
+		"counted path":       {View{}, "\x80\x0c/build/a/x.c\x80", "\x80\x0e/build/abc/x.c\x80", "build-path derived"},
 		"letter, not length": {View{}, "# Sphinx inventory of 2023-11-14", "# Spxinx inventory of 2024-12-17", "content timestamp"},
-		"length, cut short":  {View{}, "\x80\x4c/build/a/x.c and so", "\x80\x4e/build/abc/x.c and so", "build-path"},
+		"length, cut short":  {View{}, "\x80\x4c/build/a/x.c and so", "\x80\x4e/build/abc/x.c and so", "build-path derived"},
 		"UTF-16":             {View{}, wide("at 2023-11-14 ok"), wide("at 2024-12-17 ok"), "timestamp"},
 		"message":            {View{}, "\x00cannot open\x00", "\x00cannot read\x00", "content"},
 		"64-bit time":        {View{}, "\x07" + word(1700000000) + word(0), "\x07" + word(1700000900) + word(0), "timestamp"},

@@ -2,229 +2,216 @@ package explain
 
 import (
 	"bytes"
-	"encoding/binary"
-	"encoding/hex"
-	"time"
-	"unicode/utf8"
+	"slices"
 
-	"bindiff/diff/report"
 	"bindiff/internal/explain/rules"
 	"bindiff/internal/explain/scan"
 	"bindiff/internal/part"
 )
 
 // A ByteChange is a changed range of a hex view. Left and Right start with Before and end with
-// After bytes of equal context.
+// After bytes of context, which may hold other changes.
 type ByteChange struct {
 	Left, Right   []byte
 	Before, After int
-	Long          bool // the range was too long to hand over whole
+	Long          bool     // the range was too long to hand over whole
+	At            [2]int64 // where the range starts on each side, if that is known
+	Size          int64    // of the left side, or 0 if offsets are not known
 }
 
-// changed returns the range without its context.
-func (c *ByteChange) changed() (left, right []byte) {
-	cut := func(data []byte) []byte {
-		start := min(c.Before, len(data))
-		return data[start:max(start, len(data)-c.After)]
-	}
-	return cut(c.Left), cut(c.Right)
+// Narrowed returns the change with no more than so much context.
+func (c ByteChange) Narrowed(context int) ByteChange {
+	before, after := max(0, c.Before-context), max(0, c.After-context)
+	c.Left, c.Right = c.Left[before:len(c.Left)-after], c.Right[before:len(c.Right)-after]
+	c.Before, c.After = c.Before-before, c.After-after
+	return c
 }
 
-// byteEvidence holds the changed numbers that look like times. Among many unexplained changes some
-// are bound to, so they are judged at the end.
+// byteEvidence holds the raw data of a view until it can be judged.
 type byteEvidence struct {
-	epochs int
-	first  spot
+	dataWalk
+	size    int64
+	pending piece
+	epochs  []rules.Hit // numbers that look like times; among many unexplained changes some are bound to
+	lead    string      // of a view of rows: the data of the last equal one
+}
+
+// A piece is changed ranges that lie so close together that one value may span them.
+type piece struct {
+	data    [2][]byte // from the context of the first range to the end of the last
+	offsets [2]int64
+	ends    [][2]int // of each range, in data
+	after   []byte   // equal context
+}
+
+// readsBytes reports whether raw data in a role is searched for values.
+func readsBytes(role part.Role) bool {
+	return role == part.Plain || role == part.Content || role == part.Producer || role == part.Linking || role == part.BuildCache
+}
+
+// dataReader returns the rules for raw data in a role.
+func (a *Analyzer) dataReader(role part.Role) *rules.Reader {
+	if role == part.Content {
+		return a.reader.OnlyKnown()
+	}
+	return a.reader
 }
 
 // Bytes gives the next changed range of a hex view. The slices are not kept.
 func (a *Analyzer) Bytes(c ByteChange) {
-	role := a.view.Role
-	if (role == part.Plain || role == part.Producer || role == part.Linking) && !c.Long {
-		if a.embeddedText(&c) {
-			return
+	const longestPiece = 16 << 10
+	e, p := &a.bytes, &a.bytes.pending
+	if c.Long || !readsBytes(a.view.Role) {
+		a.walkPending()
+		var s spot
+		if bare := c.Narrowed(0); !c.Long {
+			s = hexSpot(string(bare.Left), string(bare.Right))
 		}
-		if seconds, ok := a.embeddedTime(&c); ok && role == part.Plain {
-			a.ranges.epochs++
-			if a.ranges.epochs == 1 {
-				format := func(s int64) string { return time.Unix(s, 0).UTC().Format("2006-01-02 15:04:05 UTC") }
-				a.ranges.first = spot{left: format(seconds[leftSide]), right: format(seconds[rightSide])}
-			}
-			return
-		}
+		a.blame(a.view.Role, s, 1)
+		return
 	}
-	const shown = 20 // bytes; enough for a build ID
-	var s spot
-	if left, right := c.changed(); !c.Long && max(len(left), len(right)) <= shown {
-		s = spot{left: hex.EncodeToString(left), right: hex.EncodeToString(right)}
-	}
-	if role == part.Plain || role == part.Content {
-		a.compareData(s)
+	e.size = c.Size
+	gap := c.At[leftSide] - p.offsets[leftSide] - int64(len(p.data[leftSide]))
+	adjoins := c.Size > 0 && p.ends != nil && gap <= int64(c.Before) && len(p.data[leftSide]) < longestPiece
+	before := scan.CommonSuffix(string(c.Left[:c.Before]), string(c.Right[:c.Before]))
+	if adjoins && gap <= int64(before) { // a masked change may lie between them
+		before = int(gap)
 	} else {
-		a.blame(role, s, 1)
+		a.walkPending()
+		p.offsets = [2]int64{c.At[leftSide] - int64(before), c.At[rightSide] - int64(before)}
+	}
+	var afters [2][]byte
+	for side, data := range [2][]byte{c.Left, c.Right} {
+		p.data[side] = append(p.data[side], data[c.Before-before:len(data)-c.After]...)
+		afters[side] = data[len(data)-c.After:]
+	}
+	p.ends = append(p.ends, [2]int{len(p.data[leftSide]), len(p.data[rightSide])})
+	p.after = slices.Clone(afters[leftSide][:scan.CommonPrefix(string(afters[leftSide]), string(afters[rightSide]))])
+}
+
+func (a *Analyzer) walkPending() {
+	e, p := &a.bytes, a.bytes.pending
+	if p.ends == nil {
+		return
+	}
+	e.pending = piece{}
+	if e.reader == nil {
+		e.reader = a.dataReader(a.view.Role)
+	}
+	left, right := string(p.data[leftSide])+string(p.after), string(p.data[rightSide])+string(p.after)
+	e.walk(left, right, p.offsets, p.ends)
+	if left == right { // the differ saw a change that this much context does not show
+		e.misses = append(e.misses, miss{})
+	}
+	if e.size == 0 {
+		a.judgeData(&e.dataWalk, a.view.Role, int64(len(left))+unseenBytes, false)
 	}
 }
 
-// compareData counts changed data, in hex, as content. It notes by how much a number grew, since that
-// may turn out to be the length of the build path.
-func (a *Analyzer) compareData(s spot) {
-	if growth := hexGrowth(s.left, s.right); growth != 0 {
-		a.unexplained(s, &excerpt{growth: growth}, 1)
-	} else {
-		a.unexplained(s, nil, 1)
-	}
-}
-
-// hexGrowth reads two texts as little-endian numbers in hex, separated by spaces. If just one of them
-// differs, it returns the right one less the left, and otherwise 0.
-func hexGrowth(left, right string) int {
-	if len(left) != len(right) {
-		return 0
-	}
-	start := scan.SpanBack(left, scan.CommonPrefix(left, right), scan.IsHex)
-	end := scan.Span(left, len(left)-scan.CommonSuffix(left, right), scan.IsHex)
-	if start >= end || scan.IsWord(scan.ByteAt(left, start-1)) || scan.IsWord(scan.ByteAt(left, end)) {
-		return 0
-	}
-	var values [2]int
-	for side, text := range [2]string{left[start:end], right[start:end]} {
-		var number [8]byte
-		if len(text) > 2*len(number) {
-			return 0
-		}
-		if _, err := hex.Decode(number[:], []byte(text)); err != nil {
-			return 0
-		}
-		values[side] = int(binary.LittleEndian.Uint64(number[:]))
-	}
-	return values[rightSide] - values[leftSide]
-}
+// unseenBytes is how far a string may go on behind a piece of data whose place is not known.
+const unseenBytes = 255
 
 func (a *Analyzer) finishBytes() {
-	switch e := a.ranges; {
-	case e.epochs > a.pairing.unexplained:
-		a.tally.add(kind{cause: report.Timestamp}, e.first, e.epochs)
-	case e.epochs > 0:
-		a.unexplained(spot{}, nil, e.epochs)
+	e := &a.bytes
+	a.walkPending()
+	a.judgeData(&e.dataWalk, a.view.Role, e.size, true)
+	believed := len(e.epochs) > a.pairing.unexplained
+	for _, h := range e.epochs {
+		if believed {
+			a.tally.addHit(kindFrom(h.Kind), "", h, length{})
+		} else {
+			a.blame(part.Plain, spot{}, 1)
+		}
 	}
 }
 
-// embeddedText accounts for a change in the strings of a binary, if it is one.
-func (a *Analyzer) embeddedText(c *ByteChange) bool {
-	const shortest = 6
-	if !hasString(c.Left, shortest) || !hasString(c.Right, shortest) {
-		return false
-	}
-	// The context may hold other changes, which have calls of their own.
-	valid := utf8.Valid(c.Left) && utf8.Valid(c.Right)
-	left, right := asText(c.Left, valid), asText(c.Right, valid)
-	changed, _ := c.changed()
-	before := min(c.Before, len(c.Left))
-	focus := [2]int{len(asText(c.Left[:before], valid)) - 1, len(asText(c.Left[:before+len(changed)], valid))}
-	e, counted := a.countedString(c, valid, focus[1]-focus[0])
-	if !counted {
-		e = a.reader.ExplainRange(left, right, focus[0], focus[1])
-	}
-	if len(e.Hits) > 0 && !believable(e) || len(e.Hits) == 0 && (!scan.All(e.Rest.Left, scan.IsText) || !scan.All(e.Rest.Right, scan.IsText)) {
-		return false
-	}
-	if len(e.Hits) == 0 { // the digits of a time are text too, but its bytes seldom are
-		if _, ok := a.embeddedTime(c); ok {
-			return false
+// judgeData counts what a walk has found, and empties it. See dataWalk.moved for size and absolute.
+func (a *Analyzer) judgeData(w *dataWalk, role part.Role, size int64, absolute bool) {
+	for _, h := range w.hits {
+		k := kindFrom(h.Kind)
+		k.tentative = k.tentative || h.chance
+		if narrows(role, h.Hit, false) {
+			a.tally.addHit(k, "", h.Hit, h.whole)
+		} else {
+			a.blame(role, spot{left: h.Left, right: h.Right}, 1)
 		}
 	}
-	a.record(a.view.Role, spot{}, e)
+	if w.padded > 0 {
+		a.blame(part.Derived, spot{}, w.padded)
+	}
+	for _, n := range w.numbers {
+		moved := func(r reading) bool { return len(w.hits) > 0 && w.moved(r, size, absolute) }
+		switch {
+		case n.time != nil && role == part.Plain:
+			a.bytes.epochs = append(a.bytes.epochs, *n.time)
+		case slices.ContainsFunc(n.readings, moved), a.isEmbeddedSize(n.readings):
+			a.blame(part.Derived, n.spot, 1)
+		case n.readings == nil:
+			a.blame(role, n.spot, 1)
+		default:
+			a.leaveOpen(role, n.spot, numberExcerpt(n))
+		}
+	}
+	for _, m := range w.misses {
+		if m.text != nil && role != part.Content {
+			a.leaveOpen(role, m.spot, excerpt{Excerpt: *m.text})
+		} else {
+			a.blame(role, m.spot, 1)
+		}
+	}
+	*w = dataWalk{reader: w.reader, owed: w.owed}
+}
+
+// numberExcerpt keeps a number's values, so that the same one elsewhere in the view takes no more room.
+func numberExcerpt(n number) (e excerpt) {
+	for _, r := range n.readings {
+		e.readings = append(e.readings, reading{values: r.values, width: r.width})
+	}
+	return e
+}
+
+func (a *Analyzer) isEmbeddedSize(readings []reading) bool {
+	return slices.ContainsFunc(readings, func(r reading) bool {
+		return slices.Contains(a.view.Sizes, [2]int64{int64(r.values[leftSide]), int64(r.values[rightSide])})
+	})
+}
+
+// passRow notes an equal row. Padding cannot make up for a value across a row that is not data.
+func (e *byteEvidence) passRow(row *part.Row) {
+	e.lead = string(row.Data[max(0, len(row.Data)-rules.ContextBytes):])
+	if row.Data == nil {
+		e.owed = 0
+	}
+}
+
+// explainsData accounts for a block of rows of raw data, if it has only values, padding and numbers.
+// The rows are read as one, since a string of another length moves the bytes in those behind it.
+func (a *Analyzer) explainsData(left, right []part.Row) bool {
+	const longest = 64 << 10
+	var data [2][]byte
+	for side, rows := range [2][]part.Row{left, right} {
+		for i := range rows {
+			if rows[i].Data == nil || len(data[side])+len(rows[i].Data) > longest {
+				return false
+			}
+			data[side] = append(data[side], rows[i].Data...)
+		}
+	}
+	e := &a.bytes
+	if a.view.Role != part.Plain || bytes.Equal(data[leftSide], data[rightSide]) || a.pairing.unexplained > hopeless {
+		return false
+	}
+	w := dataWalk{reader: a.reader, owed: e.owed}
+	w.walk(e.lead+string(data[leftSide]), e.lead+string(data[rightSide]), [2]int64{}, nil)
+	if len(w.misses) > 0 {
+		return false
+	}
+	if len(left) == 1 && len(right) == 1 { // whole rows say more than the bytes alone
+		for i := range w.numbers {
+			w.numbers[i].spot = rowsAt(left, right, 0)
+		}
+	}
+	a.judgeData(&w, part.Plain, int64(len(w.data[leftSide])), false)
+	e.owed, e.lead = w.owed, ""
 	return true
-}
-
-// countedString reports whether the first changed byte is the length of the string behind it, and
-// if so returns that string's explanation. Where the string runs on out of sight, the
-// byte must have grown by just as much as the values that the rules found in it.
-func (a *Analyzer) countedString(c *ByteChange, valid bool, changed int) (*rules.Explanation, bool) {
-	const shortest = 6
-	if c.Before >= min(len(c.Left), len(c.Right)) || c.Left[c.Before] == c.Right[c.Before] {
-		return nil, false
-	}
-	whole := true
-	for _, data := range [2][]byte{c.Left[c.Before:], c.Right[c.Before:]} {
-		length := int(data[0])
-		start := 1 + scan.Span(string(data[1:min(len(data), 4)]), 0, func(c byte) bool { return c == 0 }) // it may have four bytes
-		run := scan.Span(string(data), start, scan.IsText) - start
-		if run < shortest || run != length && (run > length || start+run < len(data)) {
-			return nil, false
-		}
-		whole = whole && run == length
-	}
-	left, right := asText(c.Left[c.Before+1:], valid), asText(c.Right[c.Before+1:], valid)
-	e := a.reader.ExplainRange(left, right, 0, max(1, changed, scan.CommonPrefix(left, right)))
-	return e, whole || e.Growth() == int(c.Right[c.Before])-int(c.Left[c.Before])
-}
-
-// believable reports whether there are hits, and none that arbitrary bytes could have caused.
-func believable(e *rules.Explanation) bool {
-	for _, h := range e.Hits {
-		if h.Cause == report.LineEndings || len(h.Left)+len(h.Right) < 8 || !scan.All(h.Left+h.Right, scan.IsText) && len(h.Left) < 8 {
-			return false
-		}
-	}
-	return len(e.Hits) > 0
-}
-
-// hasString reports whether data holds n characters in a row, of one byte or of two.
-func hasString(data []byte, n int) bool {
-	run := 0
-	for i, c := range data {
-		if scan.IsText(c) {
-			run++
-			if run == n {
-				return true
-			}
-		} else if c != 0 || i == 0 || data[i-1] == 0 {
-			run = 0
-		}
-	}
-	return false
-}
-
-// asText narrows UTF-16 and shortens runs of zeros, which pad a string to the size of its field.
-// valid says that the data is UTF-8.
-func asText(data []byte, valid bool) string {
-	text := make([]byte, 0, len(data))
-	for i, c := range data {
-		if !valid && c >= utf8.RuneSelf { // set apart, so that it joins no word
-			text = append(text, 1, c, 1)
-			continue
-		}
-		wide := c == 0 && i > 0 && scan.IsText(data[i-1]) && (i > 1 && data[i-2] == 0 || i+2 < len(data) && scan.IsText(data[i+1]) && data[i+2] == 0)
-		if !wide && (c != 0 || !bytes.HasSuffix(text, []byte{0})) {
-			text = append(text, c)
-		}
-	}
-	return string(text)
-}
-
-// embeddedTime reads the change as seconds since 1970. One in eight of all 32-bit numbers is a
-// likely time, so it must be near the recorded builds, or be a 64-bit number.
-func (a *Analyzer) embeddedTime(c *ByteChange) (seconds [2]int64, ok bool) {
-	left, right := c.changed()
-	if len(left) != len(right) || len(left) > 4 || len(c.Left) != len(c.Right) {
-		return seconds, false
-	}
-	zeros := func(from int) bool {
-		return from >= 0 && from+4 <= len(c.Left) && binary.BigEndian.Uint32(c.Left[from:]) == 0
-	}
-	for at := max(0, c.Before+len(left)-4); at <= c.Before && at+4 <= len(c.Left); at++ {
-		for _, order := range [...]binary.ByteOrder{binary.LittleEndian, binary.BigEndian} {
-			seconds = [2]int64{int64(order.Uint32(c.Left[at:])), int64(order.Uint32(c.Right[at:]))}
-			upperHalf := at + 4
-			if order == binary.BigEndian {
-				upperHalf = at - 4
-			}
-			wide := zeros(upperHalf) && !scan.All(string(c.Left[at:at+4])+string(c.Right[at:at+4]), scan.IsText)
-			if rules.LikelyTimes(seconds) && (wide || a.reader.Known.NearBuilds(seconds)) {
-				return seconds, true
-			}
-		}
-	}
-	return seconds, false
 }

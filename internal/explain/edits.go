@@ -28,7 +28,7 @@ func withdrawTentative(located []Located) {
 		revised := slices.Clone(located[i].Observations)
 		for j := range revised {
 			if o := &revised[j]; o.isTentative() {
-				o.Cause, o.Variant, o.Advice = report.Content, "", ""
+				o.Cause, o.Variant, o.Advice, o.Proven = report.Content, "", "", false
 			}
 		}
 		located[i].replace(revised)
@@ -39,5 +39,5 @@ func (o *Observation) isTentative() bool { return o.more != nil && o.more.tentat
 
 // isNewVersion reports whether an observation is of the field in which a package states its version.
 func isNewVersion(o Observation) bool {
-	return o.Cause == report.Content && (strings.EqualFold(o.Item, "version") || o.Item == "pkgver")
+	return o.Cause == report.Version || o.Cause == report.Content && (strings.EqualFold(o.Item, "version") || o.Item == "pkgver")
 }

@@ -2,75 +2,12 @@ package explain
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
-	"bindiff/diff/report"
-	"bindiff/internal/explain/rules"
 	"bindiff/internal/explain/scan"
-	"bindiff/internal/explain/variant"
 	"bindiff/internal/part"
 )
-
-// kindOf is what a change in a role is blamed on, unless a narrower rule applies.
-func (a *Analyzer) kindOf(role part.Role) kind {
-	switch {
-	case role == part.DebugText:
-		return kind{follows: part.DebugInfo}
-	case role.IsConsequence():
-		return kind{follows: role}
-	case role == part.BadChecksum:
-		return kind{cause: report.Content, variant: WrongChecksum}
-	case role == part.Name && a.view.Listing:
-		return kind{cause: report.FileSet}
-	case role == part.Formatting:
-		return kind{cause: report.Padding, variant: variant.Formatting}
-	}
-	return kind{cause: roleCauses[role]}
-}
-
-// derivedOr is a consequence that is blamed on a role if it follows from nothing.
-func (a *Analyzer) derivedOr(alone part.Role) kind {
-	k := a.kindOf(alone)
-	return kind{follows: part.Derived, orElse: k.cause, variant: k.variant}
-}
-
-var roleCauses = [part.Derived]report.Cause{
-	part.Plain: report.Content, part.Name: report.Content, part.Content: report.Content,
-	part.MTime: report.FileMTime, part.Owner: report.FileOwner, part.Mode: report.FileMode,
-	part.Attributes: report.FileAttributes, part.Order: report.FileOrder,
-	part.Timestamp: report.Timestamp, part.Producer: report.Toolchain, part.Host: report.BuildHost,
-	part.BuildPath: report.BuildPath, part.RandomID: report.RandomID,
-	part.Linking: report.DynamicLinking, part.Code: report.Code, part.CodeOrder: report.LinkOrder,
-	part.Signature: report.Signature, part.Padding: report.Padding, part.Encoding: report.Compression,
-	part.Version: report.Version, part.Exports: report.Exports, part.Serialization: report.Serialization,
-	part.BuildCache: report.BuildCache, part.ItemOrder: report.ItemOrder,
-	part.BuildRecord: report.BuildRecord, part.BadChecksum: report.Content,
-}
-
-// readsText reports whether the changed text can refine what a role is blamed on.
-func readsText(role part.Role) bool {
-	switch role {
-	case part.Plain, part.Name, part.Producer, part.Linking, part.BuildPath, part.Timestamp, part.BuildID, part.DebugText:
-		return true
-	}
-	return false
-}
-
-// blame counts n changes in a role without reading them.
-func (a *Analyzer) blame(role part.Role, s spot, n int) {
-	switch role {
-	case part.Digest:
-		a.tally.add(kind{cause: report.Content, variant: UncheckedChecksum}, s, n)
-	case part.BuildID:
-		a.tally.addBuildID(s, n)
-	case part.Plain:
-		a.unexplained(s, nil, n)
-	default:
-		k := a.kindOf(role)
-		a.pairing.residueLost = a.pairing.residueLost || k == kind{cause: report.Content}
-		a.tally.add(k, s, n)
-	}
-}
 
 // A segment is a field with the uncovered text before it. A row's last segment has no field.
 type segment struct {
@@ -92,6 +29,7 @@ func segmentAt(row *part.Row, i int) segment {
 
 // compareRows accounts for every difference between two rows that are about the same thing.
 func (a *Analyzer) compareRows(left, right *part.Row, context string) {
+	a.noteAlike(left, right)
 	if len(left.Fields)+len(right.Fields) == 0 {
 		if left.Text != right.Text {
 			a.compareText(a.view.Role, spot{item: left.Key, left: left.Text, right: right.Text}, context)
@@ -114,7 +52,7 @@ func (a *Analyzer) compareRows(left, right *part.Row, context string) {
 			a.compareGaps(spot{item: left.Key, left: carried[leftSide] + l.gap, right: carried[rightSide] + r.gap}, context)
 			if l.field != nil && (l.text != r.text || claimsDiffer(l.field.Claim, r.field.Claim)) {
 				if a.contradictsDigest(left, right, l, r) {
-					a.unexplained(spot{item: left.Key, left: l.text, right: r.text}, nil, 1)
+					a.blame(part.Content, spot{item: left.Key, left: l.text, right: r.text}, 1)
 				} else {
 					a.compareFields(left.Key, l, r, left.Text[:l.field.Start])
 				}
@@ -163,6 +101,13 @@ func unlessLabel(gap string) string {
 func (a *Analyzer) compareGaps(s spot, context string) {
 	switch {
 	case s.left == s.right:
+	case strings.Contains(s.left, `"`): // in a quoted string, every space counts
+		s.left, s.right = strings.Trim(s.left, " "), strings.Trim(s.right, " ")
+		if s.left == s.right {
+			a.blame(part.Derived, s, 1)
+		} else {
+			a.compareText(a.view.Role, s, context)
+		}
 	case sameButSpaces(s.left, s.right):
 		a.blame(part.Derived, s, 1)
 	default:
@@ -197,8 +142,12 @@ func (a *Analyzer) compareFields(key string, l, r segment, before string) {
 		a.tally.add(a.derivedOr(l.field.Alone), s, 1)
 	case role == part.Derived && l.field.Address:
 		a.tally.add(kind{follows: role, address: true}, s, 1)
+	case s.left == s.right && role == part.Plain:
+		a.blame(role, spot{item: key, left: strconv.Quote(l.text), right: strconv.Quote(r.text)}, 1)
 	case s.left == s.right:
 		a.blame(part.Derived, s, 1)
+	case role == part.Attributes && other == role:
+		a.tally.add(a.attributeKind(key, l, r), s, 1)
 	default:
 		a.compareText(role, s, before)
 		if other != role && !other.IsConsequence() {
@@ -227,11 +176,16 @@ func (a *Analyzer) loneField(side int, key string, seg segment) {
 		a.tally.add(a.derivedOr(seg.field.Alone), s, 1)
 		return
 	}
+	if seg.field.Role == part.Attributes {
+		a.tally.add(a.attributeKind(key, seg, seg), s, 1)
+		return
+	}
 	a.blame(seg.field.Role, s, 1)
 }
 
 // loneRow accounts for a row that has no counterpart.
 func (a *Analyzer) loneRow(side int, row *part.Row) {
+	a.noteAlike(row, nil)
 	var blamed func(role part.Role) bool
 	switch {
 	case hasRole(row, part.Digest):
@@ -239,7 +193,7 @@ func (a *Analyzer) loneRow(side int, row *part.Row) {
 	case hasRole(row, part.BuildID) && (a.view.Listing || !hasRole(row, part.Plain)):
 		blamed = func(role part.Role) bool { return role == part.BuildID }
 	case a.view.Listing && row.Key != "":
-		a.tally.add(kind{cause: report.FileSet}, sided(side, row.Key, row.Key, ""), 1)
+		a.tally.add(fileSet, sided(side, row.Key, row.Key, ""), 1)
 		return
 	case a.view.Role == part.DebugInfo && !hasRole(row, part.Code): // an added unit has a directory, but not another one
 		a.blame(part.DebugInfo, sided(side, row.Key, strings.TrimSpace(row.Text), ""), 1)
@@ -270,71 +224,6 @@ func onlyLabelled(row *part.Row) bool {
 		if scan.Some(gap, scan.IsWord) && (i > 0 || !strings.HasSuffix(gap, ":")) {
 			return false
 		}
-	}
-	return true
-}
-
-// compareText accounts for two different texts in one role. before is the text that leads up to them.
-func (a *Analyzer) compareText(role part.Role, s spot, before string) {
-	switch role {
-	case part.MTime:
-		a.compareMTimes(s)
-	case part.Timestamp:
-		for _, k := range rules.TimeKinds(s.left, s.right) {
-			a.tally.add(kindFrom(k), s, 1)
-		}
-	case part.BuildPath:
-		s.left, s.right = rules.BuildFolders(s.left, s.right)
-		a.blame(role, s, 1)
-	case part.Content:
-		a.compareData(s)
-	case part.Plain, part.Name, part.Producer, part.Linking, part.DebugText:
-		a.record(role, s, a.reader.Explain(s.left, s.right, before))
-	default:
-		a.blame(role, s, 1)
-	}
-}
-
-// compareMTimes tells members' times that are all a whole zone apart from others.
-func (a *Analyzer) compareMTimes(s spot) {
-	k := kind{cause: report.FileMTime}
-	if !a.tally.has(k) && slices.Contains(rules.TimeKinds(s.left, s.right), rules.Kind{Cause: report.Timestamp, Variant: variant.TimeZone}) {
-		k.variant = variant.TimeZone
-	}
-	a.tally.add(k, s, 1)
-}
-
-func (t *tally) has(k kind) bool {
-	return slices.ContainsFunc(t.buckets, func(b *bucket) bool { return b.kind == k })
-}
-
-// record counts what the text rules found in text of the given role.
-func (a *Analyzer) record(role part.Role, s spot, e *rules.Explanation) {
-	fallback := e.Unexplained
-	for _, h := range e.Hits {
-		if narrows(role, h.Cause, e.Unexplained) {
-			a.tally.add(kindFrom(h.Kind), spot{item: s.item, left: h.Left, right: h.Right}, 1)
-		} else {
-			fallback = true
-		}
-	}
-	switch {
-	case !fallback:
-	case role == part.Plain:
-		a.unexplained(spot{item: s.item, left: e.Rest.Left, right: e.Rest.Right, advice: s.advice}, &excerpt{Excerpt: e.Rest}, 1)
-	default:
-		a.blame(role, s, 1)
-	}
-}
-
-// narrows reports whether a text rule's cause is believed within a role. A tool's version may well
-// hold its own release date and commit, and the order of libraries matters to the loader.
-func narrows(role part.Role, cause report.Cause, unexplained bool) bool {
-	switch role {
-	case part.Linking:
-		return cause == report.BuildPath || cause == report.TempName || cause == report.RandomID
-	case part.Producer:
-		return cause != report.Toolchain && (!unexplained || cause != report.Timestamp && cause != report.VCSRevision)
 	}
 	return true
 }

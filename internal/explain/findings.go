@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ type group struct {
 	kind
 
 	count      int
+	maxPlaces  int
+	someProven bool
+	unproven   *report.Place  // the first place that is not proven
 	places     []report.Place // the first of each node
 	spare      []report.Place // further ones, shown if there is room
 	first      Observation
@@ -36,62 +40,66 @@ type group struct {
 }
 
 // Findings turns the observations of a tree, given in its order, into one finding for each cause,
-// or for each fix where a cause has several. The most important come first. Nodes learn which of
-// their listed files each cause concerns, and lose the cause content if others' evidence explains it.
+// or for each fix where a cause has several. They come in the order in which to act. Observations
+// that others' evidence explains get their causes, in place and in their nodes, and nodes learn which
+// of their listed files each cause concerns.
 func Findings(located []Located, builds *Builds, settings *Settings) []report.Finding {
-	located = slices.Clone(located)
-	shareEvidence(located, builds)
+	settings = settings.orDefault()
+	shareEvidence(located, settings.knowledge(builds))
 	withdrawTentative(located)
-	// A variant of these causes is told only if it holds everywhere: some of many times are a
-	// whole hour apart by chance.
-	general := map[report.Cause]bool{}
+	groups := gather(located, settings.maxPlaces)
+	slices.SortStableFunc(groups, func(a, b *group) int {
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.count, a.count))
+	})
+	findings := make([]report.Finding, len(groups))
+	for i, g := range groups {
+		g.facts = settings.allFacts(builds)
+		findings[i] = g.finding()
+	}
+	return findings
+}
+
+// gather sorts observations into groups.
+func gather(located []Located, maxPlaces int) (groups []*group) {
+	plain := map[report.Cause]bool{}
 	for _, l := range located {
 		for _, o := range l.Observations {
-			general[o.Cause] = general[o.Cause] || o.Cause == report.FileMTime && o.Variant == ""
+			plain[o.Cause] = plain[o.Cause] || o.Variant == ""
 		}
 	}
-	var groups []*group
 	for _, l := range located {
 		noteMembers(l)
 		var seen []*group
 		for _, o := range l.Observations {
-			if general[o.Cause] {
+			// These variants are told only if they hold everywhere: some of many times are a whole hour
+			// or a day apart by chance.
+			if plain[o.Cause] && (o.Cause == report.FileMTime || o.Variant == variant.NextDay) {
 				o.Variant = ""
 			}
 			if name, ok := unfounded[o.Follows]; ok && o.Cause == report.Content {
 				o.Variant = name
 			}
-			g := groupFor(&groups, &o)
+			g := groupFor(&groups, &o, maxPlaces)
 			g.add(&l, o, !slices.Contains(seen, g))
 			if !slices.Contains(seen, g) {
 				seen = append(seen, g)
 			}
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b *group) int {
-		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.count, a.count))
-	})
-	findings := make([]report.Finding, len(groups))
-	for i, g := range groups {
-		if settings != nil {
-			g.facts = settings.facts
-		}
-		findings[i] = g.finding()
-	}
-	return findings
+	return groups
 }
 
 // unfounded holds the variants of content for consequences that had no cause.
 var unfounded = map[part.Role]string{part.Derived: variant.Bookkeeping, part.DebugInfo: variant.DebugOnly}
 
-func groupFor(groups *[]*group, o *Observation) *group {
+func groupFor(groups *[]*group, o *Observation, maxPlaces int) *group {
 	k := kind{cause: o.Cause, variant: o.Variant}
 	for _, g := range *groups {
 		if g.kind == k {
 			return g
 		}
 	}
-	*groups = append(*groups, &group{kind: k, first: *o, oneValue: true, generators: map[string]int{}})
+	*groups = append(*groups, &group{kind: k, first: *o, maxPlaces: maxPlaces, oneValue: true, generators: map[string]int{}})
 	return (*groups)[len(*groups)-1]
 }
 
@@ -106,17 +114,15 @@ func (g *group) add(l *Located, o Observation, newNode bool) {
 	case g.repeatsKernel(l.Target, path):
 		newNode = false
 	case newNode: // a function is one place, however many of its instructions differ
-		g.count++
-		place.Left, place.Right = "", ""
+		g.count += max(o.Count, 1)
 		if last := len(path) - 1; last >= 0 && path[last] == o.Item {
 			place.Path = path[:last]
 		}
 	}
-	if newNode && len(g.places) < maxExamples {
-		g.places = append(g.places, escaped(place))
-	} else if !newNode && !record && len(g.spare) < maxExamples {
-		g.spare = append(g.spare, escaped(place))
+	if newNode || !record {
+		g.list(place, &o, newNode)
 	}
+	g.noteProof(place, &o)
 	g.oneValue = g.oneValue && o.Left == g.first.Left && o.Right == g.first.Right
 	if w := (advice.Writer{Tool: o.Generator, Around: strings.Join(l.Makers, "\n"), Advice: o.Advice}); len(g.writers) < maxWriters && !slices.Contains(g.writers, w) {
 		g.writers = append(g.writers, w)
@@ -133,6 +139,27 @@ func (g *group) add(l *Located, o Observation, newNode bool) {
 	}
 	if o.more != nil {
 		g.vectors = [2]bool{g.vectors[leftSide] || o.more.vectors[leftSide], g.vectors[rightSide] || o.more.vectors[rightSide]}
+	}
+}
+
+// list keeps a place for the report. When all are wanted, an observation gives as many as it counts.
+func (g *group) list(place report.Place, o *Observation, newNode bool) {
+	switch {
+	case g.maxPlaces == allPlaces && o.Noun == "":
+		g.places = append(g.places, slices.Repeat([]report.Place{escaped(place)}, max(o.Count, 1))...)
+	case newNode && len(g.places) < g.maxPlaces:
+		g.places = append(g.places, escaped(place))
+	case !newNode && len(g.spare) < g.maxPlaces:
+		g.spare = append(g.spare, escaped(place))
+	}
+}
+
+func (g *group) noteProof(place report.Place, o *Observation) {
+	if o.Proven && o.Cause != report.Content {
+		g.someProven = true
+	} else if g.unproven == nil {
+		first := escaped(place)
+		g.unproven = &first
 	}
 }
 
@@ -153,9 +180,11 @@ func (g *group) repeatsKernel(target string, path []string) bool {
 	return false
 }
 
+const maxNoted = 5
+
 // note adds a value to a short list of distinct ones.
 func note(list *[]string, value string) {
-	if len(*list) < maxExamples && !slices.Contains(*list, value) {
+	if len(*list) < maxNoted && !slices.Contains(*list, value) {
 		*list = append(*list, value)
 	}
 }
@@ -174,7 +203,7 @@ func escaped(p report.Place) report.Place {
 
 func (g *group) finding() report.Finding {
 	// Spare examples follow the first one of their node.
-	room := maxExamples - len(g.places)
+	room := g.maxPlaces - len(g.places)
 	var places []report.Place
 	for _, place := range g.places {
 		places = append(places, place)
@@ -182,7 +211,17 @@ func (g *group) finding() report.Finding {
 			places, g.spare, room = append(places, g.spare[0]), g.spare[1:], room-1
 		}
 	}
-	f := report.Finding{Cause: g.cause, Title: printable(g.title()), Fix: printable(g.fix()), Count: g.count, Places: places}
+	f := report.Finding{Cause: g.cause, Title: printable(g.title()), Fix: printable(g.fix()), Count: g.count, Places: places, Evidence: report.Proven}
+	if g.unproven != nil {
+		f.Evidence = report.Inferred
+	}
+	if g.unproven != nil && g.someProven { // the place that stands in the way of proof comes first
+		rest := places
+		if i := slices.IndexFunc(places, func(p report.Place) bool { return reflect.DeepEqual(p, *g.unproven) }); i >= 0 {
+			rest = slices.Delete(places, i, i+1)
+		}
+		f.Places = append([]report.Place{*g.unproven}, rest[:min(len(rest), g.maxPlaces-1)]...)
+	}
 	if namesGenerator(g.cause) {
 		f.Generator = printable(g.generator)
 	}
@@ -200,28 +239,4 @@ func (g *group) fix() string {
 // namesGenerator reports whether the tool that wrote a file is the place to look for a cause.
 func namesGenerator(cause report.Cause) bool {
 	return cause != report.Unexamined && cause != report.BuildRecord && cause != report.Signature && cause != report.DynamicLinking
-}
-
-// noteMembers tells a listing's node which files each of its causes concerns.
-func noteMembers(l Located) {
-	if l.Node == nil {
-		return
-	}
-	var all []report.Members
-	var unnamed []report.Cause
-	var seen []*evidence
-	for _, o := range l.Observations {
-		if o.more == nil || len(o.more.members.names) == 0 {
-			unnamed = append(unnamed, o.Cause)
-		} else if !slices.Contains(seen, o.more) {
-			seen = append(seen, o.more)
-			set := &o.more.members
-			members := report.Members{Cause: o.Cause, More: set.overflow, Folder: printable(set.folder)}
-			for _, name := range set.names {
-				members.Names = append(members.Names, printable(name))
-			}
-			all = append(all, members)
-		}
-	}
-	l.Node.Members = slices.DeleteFunc(all, func(m report.Members) bool { return slices.Contains(unnamed, m.Cause) })
 }

@@ -46,7 +46,7 @@ func TestOneCauseInManyFilesIsOneFinding(t *testing.T) {
 	if want := []string{"The build directory was recorded: /build/first -> /build/other"}; !slices.Equal(titles(findings), want) {
 		t.Fatalf("got %q", titles(findings))
 	}
-	if f := findings[0]; f.Count != 3000 || len(f.Places) != maxExamples || f.Places[1].Path[0] != "file1.c" {
+	if f := findings[0]; f.Count != 3000 || len(f.Places) != DefaultPlaces || f.Places[1].Path[0] != "file1.c" {
 		t.Errorf("got %+v", f)
 	}
 }
@@ -63,9 +63,9 @@ func TestAnAuthorsEditIsContent(t *testing.T) {
 		"a date in a new version":      {[]Located{update, file("1.0 - 2023-11-14", "1.1 - 2024-12-17")}, "content"},
 		"a date among many edits":      {[]Located{file("1.0 - 2023-11-14", "1.0 - 2024-12-17"+added)}, "content"},
 		"a quote among many edits":     {[]Located{file("It's in the news", "It’s in the news"+added)}, "content"},
-		"a date beside one edit":       {[]Located{file("1.0 - 2023-11-14", "1.1 - 2024-12-17")}, "content timestamp"},
-		"a date alone in its file":     {[]Located{update, file("2023-11-14", "2024-12-17")}, "content timestamp"},
-		"a date that tells of a build": {[]Located{update, file("1.0, built 2023-11-14", "1.1, built 2024-12-17"+added)}, "content timestamp"},
+		"a date beside one edit":       {[]Located{file("1.0 - 2023-11-14", "1.1 - 2024-12-17")}, "timestamp content"},
+		"a date alone in its file":     {[]Located{update, file("2023-11-14", "2024-12-17")}, "timestamp content"},
+		"a date that tells of a build": {[]Located{update, file("1.0, built 2023-11-14", "1.1, built 2024-12-17"+added)}, "timestamp content"},
 	} {
 		var causes []string
 		for _, f := range Findings(c.all, nil, nil) {
@@ -93,7 +93,7 @@ func TestFixFitsTheCase(t *testing.T) {
 		"collation": {[]Located{textFile(View{}, "B\nD\na\nc", "a\nB\nc\nD")}, "The same lines were sorted under", "LC_ALL=C", "HASH", ""},
 		"generator": {[]Located{textFile(page, "2023-11-14", "2024-12-17")}, "A date or time", "-notimestamp", "date -u", "javadoc 17.0.9"},
 		"advice":    {[]Located{textFile(View{Role: part.Timestamp, Advice: "Use gzip -n."}, "1", "2")}, "A date or time", "gzip -n", "date -u", ""},
-		"kernels": {[]Located{kernel("fill", "s_mov\ns_add", "s_sub\ns_mul"), kernel("scale", "s_mov", "s_add")},
+		"kernels": {[]Located{kernel("fill", "s_add", "s_mul"), kernel("scale", "s_mov", "s_add")},
 			"Machine code differs in 2 GPU kernels, for gfx803 only", "compiler", "native", ""},
 		"a function named like a GPU": {[]Located{textFile(View{Role: part.Code}, "inc", "dec", "gfx9_emit")}, "Machine code differs in 1 function", "compiler", "native", ""},
 		"vectors": {[]Located{textFile(View{Role: part.Code}, "addps %xmm0,%xmm1", "vaddps %ymm0,%ymm1,%ymm2")},
@@ -136,7 +136,7 @@ func TestEvidenceCannotHideOpaqueData(t *testing.T) {
 		return []part.Row{part.Property("author", part.Plain, user), part.Property("data", part.Content, data)}
 	}
 	other := Located{Observations: observe(View{}, rows("alice", "x"), rows("bob", "y"))}
-	if findings := Findings([]Located{textFile(View{}, "built by alice", "built by bob"), other}, nil, nil); findings[0].Cause != report.Content {
+	if findings := Findings([]Located{textFile(View{}, "built by alice", "built by bob"), other}, nil, nil); findings[len(findings)-1].Cause != report.Content {
 		t.Errorf("got %q", titles(findings))
 	}
 }
@@ -150,11 +150,11 @@ func TestLengthOfTheBuildPath(t *testing.T) {
 		{"tool", "fe000000 00000000", "01010000 00000000", report.BuildPath},
 		{"tool", "fe000000 00000000", "02010000 00000000", report.Content},
 		{"tool", "fe000000 00000000", "01010000 03000000", report.Content},
+		{"tool", "03000000", "06000000", report.Content},
 		{"other", "fe000000 00000000", "01010000 00000000", report.Content},
 	} {
-		row := func(hex string) []part.Row { return []part.Row{part.Row{}.Mark(part.Content, hex)} }
 		data := Located{Path: []string{c.file, "data"}, Node: &report.Node{Causes: []report.Cause{report.Content}}}
-		data.Observations = observe(View{}, row(c.left), row(c.right))
+		data.Observations = observe(View{}, dataRows(c.left), dataRows(c.right))
 		if Findings([]Located{proof, data}, nil, nil); data.Node.Causes[0] != c.want {
 			t.Errorf("%+v: got %s", c, data.Node.Causes)
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/diff/report"
 	"bindiff/internal/explain/scan"
 	"bindiff/internal/part"
 )
@@ -110,6 +109,9 @@ func align(left, right []held) []match {
 // judgeLeftovers accounts for the rows whose identity is on one side only.
 func (a *Analyzer) judgeLeftovers(rows [2][]held) {
 	for side := range rows {
+		for i := range rows[side] {
+			rows[side][i].passed = rows[side][i].index - i
+		}
 		rows[side] = slices.DeleteFunc(rows[side], func(h held) bool {
 			lone := h.Key != "" && (a.view.Listing || hasRole(&h.Row, part.Digest))
 			if lone {
@@ -125,6 +127,7 @@ func (a *Analyzer) judgeLeftovers(rows [2][]held) {
 		doubtful = append(doubtful, a.judgeRun(left[:l], right[:r])...)
 		left, right = left[l:], right[r:]
 	}
+	a.pairClosers(doubtful)
 	a.pairStrays(doubtful)
 	for _, m := range doubtful {
 		l, r := m[leftSide], m[rightSide]
@@ -173,6 +176,9 @@ func (a *Analyzer) judgeRun(left, right []held) (doubtful []match) {
 	matches := align(left, right)
 	for i, m := range matches {
 		if m[leftSide] != nil && m[rightSide] != nil && a.explains(m[leftSide], m[rightSide]) {
+			if crossed := m[leftSide].passed != m[rightSide].passed; crossed && a.pairing.moved == 0 && !a.pairing.overflowed {
+				a.strayed(m[leftSide])
+			}
 			continue
 		}
 		if len(doubtful) == 0 && a.explainsWrapped(matches[i:]) {
@@ -197,7 +203,8 @@ func (a *Analyzer) explains(left, right *held) bool {
 	}
 	e, ok := a.reader.ExplainsAll(left.Text, right.Text, left.context)
 	if ok {
-		a.record(part.Plain, spot{item: left.Key}, e)
+		a.noteAlike(&left.Row, &right.Row)
+		a.record(part.Plain, spot{item: left.Key, left: left.Text, right: right.Text}, e)
 	}
 	return ok
 }
@@ -222,7 +229,7 @@ func (a *Analyzer) pairStrays(doubtful []match) {
 	var shapes []shape
 	for _, m := range doubtful {
 		for side, row := range m {
-			if row != nil && len(strays[side]) < maxStrays {
+			if row != nil && !row.paired && len(strays[side]) < maxStrays {
 				strays[side] = append(strays[side], row)
 			}
 		}
@@ -244,8 +251,43 @@ func (a *Analyzer) pairStrays(doubtful []match) {
 		relisted := len(shapes) > 1 && len(shapes) == len(strays[leftSide]) && listItem(left.Text) == listItem(right.Text)
 		if relisted || a.explains(left, right) {
 			left.paired, right.paired, shapes[best] = true, true, shape{}
-			if relisted || left.Key == "" && len(left.Fields) == 0 {
+			if relisted {
 				a.moved(&left.Row)
+			} else {
+				a.strayed(left)
+			}
+		}
+	}
+}
+
+// strayed accounts for the move of a row that also changed. The order of keyed rows and of a
+// program's strings follows from their names and texts.
+func (a *Analyzer) strayed(row *held) {
+	inText := len(row.Fields) == 0 || len(a.view.Head) > 0
+	if row.Key == "" && (row.Data != nil || inText && !a.view.Compiled) {
+		a.moved(&row.Row)
+	}
+}
+
+// pairClosers marks the brackets that close entries which moved. The last of a list has no separator,
+// and some writers indent a bracket by the length of its entry's name.
+func (a *Analyzer) pairClosers(doubtful []match) {
+	if a.pairing.moved == 0 || a.view.Lines == nil {
+		return
+	}
+	waiting := map[string][]*held{}
+	for side := range 2 {
+		for _, m := range doubtful {
+			if m[side] == nil {
+				continue
+			}
+			closer := listItem(strings.TrimSpace(m[side].Text))
+			switch others := waiting[closer]; {
+			case closer == "", strings.Trim(closer, ")]}") != "":
+			case side == leftSide:
+				waiting[closer] = append(others, m[side])
+			case len(others) > 0:
+				others[0].paired, m[side].paired, waiting[closer] = true, true, others[1:]
 			}
 		}
 	}
@@ -267,7 +309,7 @@ func listItems(lines []string) []string {
 func (a *Analyzer) skim(left, right []part.Row) {
 	const shared = 6
 	p := &a.pairing
-	p.overflowed, p.residueLost = true, true
+	p.overflowed = true
 	for side, rows := range [2][]part.Row{left, right} {
 		for i := range rows {
 			p.weigh(side, xxh3.HashString(rows[i].Text))
@@ -283,7 +325,6 @@ func (a *Analyzer) skim(left, right []part.Row) {
 		}
 	}
 	if unrelated > 0 {
-		p.unexplained += unrelated
-		a.tally.add(kind{cause: report.Content}, spot{}, unrelated)
+		a.blame(part.Plain, spot{}, unrelated)
 	}
 }

@@ -3,6 +3,8 @@
 package explain
 
 import (
+	"iter"
+
 	"bindiff/diff/report"
 	"bindiff/internal/explain/rules"
 	"bindiff/internal/explain/variant"
@@ -18,7 +20,14 @@ type View struct {
 	Head      []byte            // the first bytes of a text file, where it may name its generator
 	Generator string            // the maker that the enclosing blob names
 	Builds    *Builds           // nil if no build environment was recorded
-	Settings  *Settings
+	Compiled  bool              // the view is of a program for a processor, in which all order has a meaning
+	// Sizes are the left and the right length of each file that the blob embeds. A number that is both follows from it.
+	Sizes [][2]int64
+	// Lines yields the whole text of a side again, for a view in which rows may move. It may be nil.
+	Lines func(side int) iter.Seq[string]
+	// Objects says that the rows directly below one that ends in "{" are named members, whose order means nothing.
+	Objects  bool
+	Settings *Settings
 }
 
 // Builds is the recorded environment of the left and the right build.
@@ -57,16 +66,21 @@ type Observation struct {
 type evidence struct {
 	members memberSet // the files concerned, if the view is a listing
 	vectors [2]bool   // each side's changed code has wide vector instructions
-	// residue is the text that no rule explained, if there is so little of it that it could all be
-	// kept. What other views prove may explain it yet.
+	// residue is all that was left unexplained, if there is so little of it that it could be kept.
+	// What other views show may explain it yet.
 	residue   []excerpt
-	tentative bool // as in kind
+	lengths   []length // of the explained strings that grew or shrank
+	shuffled  bool     // the code has the same instructions, and uses its strings in another order
+	tentative bool     // as in kind
 }
 
-// An excerpt is changed text that no rule explained.
+// A length is the size of a string on the left and on the right.
+type length [2]int
+
+// An excerpt is a change that no rule explained: a piece of text, or else one number.
 type excerpt struct {
 	rules.Excerpt
-	growth int // in place of the texts, if they are one number in hex: the right one less the left
+	readings []reading // the ways in which the number can be read
 }
 
 // Variants of report.Content that the engine observes.

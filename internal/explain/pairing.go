@@ -1,13 +1,13 @@
 package explain
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
 
 	"bindiff/diff/report"
-	"bindiff/internal/explain/rules"
 	"bindiff/internal/part"
 )
 
@@ -28,6 +28,7 @@ type held struct {
 	identity uint64
 	next     int32 // the next held row with this identity, or 0
 	paired   bool
+	passed   int // of a leftover: how many earlier rows found an identical counterpart
 }
 
 // A queue is the first and last index of the held rows with one identity.
@@ -42,14 +43,13 @@ type pairing struct {
 	inOrder  [2]int // the indexes after the last pair that had not moved
 	sketches sketches
 
-	moved       int  // rows without keys that are on both sides, in other places
-	firstMoved  spot // the first of them
+	moved       int    // rows without keys that are on both sides, in other places
+	movedRows   []spot // the first of them
 	unexplained int
 	balance     uint64 // the sum of the left rows' identities less the right ones'
 	keyed       bool   // some row had a key or fields
 	overflowed  bool   // rows were judged before all had been seen
-	residue     []excerpt
-	residueLost bool
+	outline     outline
 }
 
 // identity hashes a row's key, or else all of its text that is not a consequence.
@@ -140,7 +140,7 @@ func (a *Analyzer) pairRow(side int, row *part.Row) {
 	}
 	q, ok := p.waiting[1-side][identity]
 	if !ok {
-		kept := part.Row{Key: strings.Clone(row.Key), Text: strings.Clone(row.Text), Fields: slices.Clone(row.Fields)}
+		kept := part.Row{Key: strings.Clone(row.Key), Text: strings.Clone(row.Text), Fields: slices.Clone(row.Fields), Data: row.Data[:0]}
 		p.hold(side, held{Row: kept, position: at, context: a.context, identity: identity})
 		return
 	}
@@ -202,20 +202,27 @@ func (p *pairing) hasMoved(at [2]position) bool {
 
 func (a *Analyzer) moved(row *part.Row) {
 	p := &a.pairing
+	at := spot{item: row.Key}
 	switch role := a.view.Role; {
 	case a.view.Listing:
 		if !hasRole(row, part.BuildID) { // a sorted list moves a file that is named after its ID
-			a.tally.add(kind{cause: report.FileOrder}, spot{item: row.Key}, 1)
+			a.tally.add(a.kindOf(part.Order), at, 1)
 		}
 	case role != part.Plain && role != part.Name:
-		a.blame(role, spot{item: row.Key}, 1)
+		a.blame(role, at, 1)
 	case hasRole(row, part.Code): // instructions in another order do something else
-		a.blame(part.Code, spot{item: row.Key}, 1)
-	case row.Key != "":
-		a.tally.add(kind{cause: report.LineOrder}, spot{item: row.Key}, 1)
+		a.blame(part.Code, at, 1)
+	case a.unordered:
+		a.tally.add(a.kindOf(part.ItemOrder), spot{item: cmp.Or(row.Key, clip(strings.TrimSpace(row.Text)))}, 1)
+	case row.Key != "": // a list of checksums is looked up by name
+		a.tally.add(kind{cause: report.LineOrder, proven: hasRole(row, part.Digest)}, at, 1)
+	case len(row.Fields) == 1 && row.Fields[0].Role == part.Derived && onlyLabelled(row):
+		a.loneField(leftSide, "", segmentAt(row, 0))
+	case a.view.Compiled: // so do the entries of a table
+		a.blame(part.Content, spot{item: clip(strings.TrimSpace(row.Text))}, 1)
 	default:
-		if p.firstMoved.item == "" {
-			p.firstMoved.item = clip(strings.TrimSpace(row.Text))
+		if len(p.movedRows) == 0 || a.tally.maxExamples == allPlaces {
+			p.movedRows = append(p.movedRows, spot{item: clip(strings.TrimSpace(row.Text))})
 		}
 		p.moved++
 	}
@@ -257,39 +264,38 @@ func (a *Analyzer) makeRoom() {
 func (a *Analyzer) finishPairing() {
 	p := &a.pairing
 	rows := p.takeUnpaired()
-	if p.overflowed && p.balance == 0 && !p.keyed && a.view.Role == part.Plain {
+	if p.overflowed && p.balance == 0 && !p.keyed && a.view.Role == part.Plain && !a.view.Compiled {
 		// Too many lines moved too far to hold them, yet both sides have the same ones.
-		a.tally = tally{}
-		a.tally.add(kind{cause: report.LineOrder}, p.firstMoved, p.seen[leftSide])
-		return
+		a.tally.buckets, a.tally.singles = nil, nil
+		p.moved, p.unexplained, p.outline = p.seen[leftSide], 0, outline{}
+	} else {
+		a.judgeLeftovers(rows)
+		a.finishSketches()
 	}
-	a.judgeLeftovers(rows)
-	a.finishSketches()
-	// Among rewritten lines a few are bound to recur, such as blank ones, without having moved.
-	if p.moved > p.unexplained {
-		a.tally.add(kind{cause: report.LineOrder}, p.firstMoved, p.moved)
-	}
-	for _, b := range a.tally.buckets {
-		if b.kind == (kind{cause: report.Content}) && !p.residueLost {
-			b.more.residue = p.residue
-		}
-	}
+	a.countMoved()
+	a.checkOrder()
 }
 
-// unexplained counts n places as content. text is what the rules could not explain, if they tried.
-func (a *Analyzer) unexplained(s spot, text *excerpt, n int) {
-	const maxResidue = 8
+// countMoved counts the lines that moved. Among rewritten lines a few are bound to recur, such as
+// blank ones: they count as part of that edit, which can then have no other cause.
+func (a *Analyzer) countMoved() {
 	p := &a.pairing
-	p.unexplained += n
-	a.tally.add(kind{cause: report.Content}, s, n)
-	switch {
-	case p.residueLost:
-	case text == nil || len(text.Left) > maxValue || len(text.Right) > maxValue:
-		p.residueLost = true
-	case slices.Contains(p.residue, *text):
-	case len(p.residue) == maxResidue:
-		p.residueLost = true
-	default:
-		p.residue = append(p.residue, excerpt{rules.Excerpt{Left: strings.Clone(text.Left), Right: strings.Clone(text.Right)}, text.growth})
+	if p.moved == 0 {
+		return
+	}
+	for _, b := range a.tally.buckets {
+		b.lost = true
+	}
+	if p.moved <= p.unexplained {
+		return
+	}
+	order := kind{cause: report.LineOrder}
+	first := spot{}
+	if len(p.movedRows) > 0 {
+		first, p.movedRows = p.movedRows[0], p.movedRows[1:]
+	}
+	a.tally.add(order, first, p.moved-len(p.movedRows))
+	for _, row := range p.movedRows {
+		a.tally.add(order, row, 1)
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"bindiff/diff/report"
 	"bindiff/internal/part"
 )
 
@@ -122,7 +121,7 @@ func (a *Analyzer) finishSketches() {
 		}
 		key := s.data[:s.keyLen]
 		if at := sided(int(s.side), key, key, ""); a.view.Listing {
-			a.tally.add(kind{cause: report.FileSet}, at, 1)
+			a.tally.add(fileSet, at, 1)
 		} else {
 			a.blame(a.view.Role, at, 1)
 		}

@@ -1,19 +1,19 @@
 package explain
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"bindiff/diff/report"
 	"bindiff/internal/explain/rules"
-	"bindiff/internal/explain/scan"
 	"bindiff/internal/part"
 )
 
 const (
-	maxExamples = 5    // kept for each kind of difference in a view, and shown for each finding
-	maxValue    = 200  // bytes of an example's value
-	maxMembers  = 1000 // names kept for each kind of difference in a listing
+	maxResidue = 64   // unexplained changes kept for each kind of difference in a view
+	maxValue   = 200  // bytes of an example's value
+	maxMembers = 1000 // names kept for each kind of difference in a listing
 )
 
 // A kind is what a difference is blamed on.
@@ -23,13 +23,16 @@ type kind struct {
 	follows part.Role
 	orElse  report.Cause
 	address bool
+	proven  bool
 	// tentative marks a value that an author may as well have changed: see withdrawTentative.
 	tentative bool
 }
 
 func kindFrom(k rules.Kind) kind {
-	return kind{cause: k.Cause, variant: k.Variant, tentative: k.Tentative}
+	return kind{cause: k.Cause, variant: k.Variant, proven: k.Basis == rules.Proven, tentative: k.Basis == rules.Tentative}
 }
+
+var content = kind{cause: report.Content}
 
 // A spot is one changed value.
 type spot struct {
@@ -40,10 +43,11 @@ type spot struct {
 
 // A tally counts a view's differences by kind, and keeps the first few of each.
 type tally struct {
-	listing bool
-	buckets []*bucket
-	singles []Observation // digests and build IDs, which are checked one by one
-	ids     map[[2]string]int
+	listing     bool
+	maxExamples int // kept for each kind
+	buckets     []*bucket
+	singles     []Observation // digests and build IDs, which are checked one by one
+	ids         map[[2]string]int
 }
 
 type bucket struct {
@@ -52,6 +56,7 @@ type bucket struct {
 	examples []Observation
 	lastItem string
 	more     evidence
+	lost     bool // some place is not in the residue
 }
 
 func (t *tally) bucket(k kind, advice string) *bucket {
@@ -65,9 +70,47 @@ func (t *tally) bucket(k kind, advice string) *bucket {
 	return b
 }
 
-// add counts n places. Several changed fields of one file's row are one place.
+// add counts n places.
 func (t *tally) add(k kind, s spot, n int) {
 	b := t.bucket(k, s.advice)
+	b.lost = true
+	t.count(b, s, n)
+}
+
+// addOpen counts a place that is all in the given changes, for which other views may yet have a cause.
+func (t *tally) addOpen(k kind, s spot, changes ...excerpt) {
+	b := t.bucket(k, s.advice)
+	for _, e := range changes {
+		same := func(kept excerpt) bool { return kept.Excerpt == e.Excerpt && slices.Equal(kept.readings, e.readings) }
+		switch {
+		case b.lost, slices.ContainsFunc(b.more.residue, same):
+		case len(b.more.residue) == maxResidue, max(len(e.Left), len(e.Right)) > maxValue:
+			b.lost = true
+		default:
+			e.Left, e.Right = strings.Clone(e.Left), strings.Clone(e.Right)
+			b.more.residue = append(b.more.residue, e)
+		}
+	}
+	t.count(b, s, 1)
+}
+
+// addHit counts an explained value, which lies in a string of the given length.
+func (t *tally) addHit(k kind, item string, h rules.Hit, whole length) {
+	t.add(k, spot{item: item, left: h.Left, right: h.Right}, 1)
+	if len(h.Left) == len(h.Right) {
+		return
+	}
+	more := &t.bucket(k, "").more
+	for _, l := range [...]length{{len(h.Left), len(h.Right)}, whole} {
+		if l[leftSide] != l[rightSide] && len(more.lengths) < maxResidue && !slices.Contains(more.lengths, l) {
+			more.lengths = append(more.lengths, l)
+		}
+	}
+}
+
+// count adds n places to a bucket. Several changed fields of one file's row are one place.
+func (t *tally) count(b *bucket, s spot, n int) {
+	k := b.kind
 	if t.listing && s.item != "" && k.cause != "" {
 		if s.item == b.lastItem {
 			return
@@ -78,12 +121,12 @@ func (t *tally) add(k kind, s spot, n int) {
 		b.more.members.add(s.item)
 	}
 	last := len(b.examples) - 1
-	if last >= 0 && (last+1 == maxExamples || k.cause == "" || b.examples[last].shows(s)) {
+	if last >= 0 && (last+1 == t.maxExamples || k.cause == "" || b.examples[last].shows(s)) {
 		b.examples[last].Count += n
 		return
 	}
 	b.examples = append(b.examples, Observation{
-		Cause: k.cause, Variant: k.variant, Follows: k.follows, OrElse: k.orElse, Address: k.address, Advice: s.advice, Count: n,
+		Cause: k.cause, Variant: k.variant, Follows: k.follows, OrElse: k.orElse, Address: k.address, Advice: s.advice, Count: n, Proven: k.proven,
 		Item: strings.Clone(s.item), Left: clip(s.left), Right: clip(s.right),
 	})
 }
@@ -120,6 +163,9 @@ func (t *tally) observations() []Observation {
 	for _, b := range t.buckets {
 		more := b.more
 		more.tentative = b.tentative
+		if b.lost {
+			more.residue = nil
+		}
 		for _, o := range b.examples {
 			o.more = &more
 			all = append(all, o)
@@ -138,23 +184,4 @@ func clip(s string) string {
 		end--
 	}
 	return s[:end] + "…"
-}
-
-// A memberSet names files of a listing: the first ones, and the folder that holds all the others.
-type memberSet struct {
-	names    []string
-	overflow bool
-	folder   string // empty, or ends in "/"
-}
-
-func (m *memberSet) add(name string) {
-	switch {
-	case len(m.names) < maxMembers && name != "":
-		m.names = append(m.names, strings.Clone(name))
-	case !m.overflow:
-		m.overflow, m.folder = true, strings.Clone(name[:strings.LastIndexByte(name, '/')+1])
-	case !strings.HasPrefix(name, m.folder):
-		shared := m.folder[:scan.CommonPrefix(name, m.folder)]
-		m.folder = shared[:strings.LastIndexByte(shared, '/')+1]
-	}
 }

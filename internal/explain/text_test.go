@@ -71,12 +71,7 @@ func readSpellings(t testing.TB) []spelling {
 			}
 		}
 		s := spelling{line: i + 1, want: want}
-		for line != "" {
-			same, rest, _ := strings.Cut(line, "⟦")
-			choice, rest, _ := strings.Cut(rest, "⟧")
-			left, right, _ := strings.Cut(choice, "¦")
-			s.left, s.right, line = s.left+same+left, s.right+same+right, rest
-		}
+		s.left, s.right = sidesOf(line)
 		all = append(all, s)
 	}
 	return all
@@ -146,7 +141,7 @@ func FuzzChange(f *testing.F) {
 	}
 	builds := &Builds{{{Name: "Build-Path", Value: "/build/a"}}, {{Name: "Build-Path", Value: "/build/a/b"}}}
 	f.Fuzz(func(t *testing.T, left, right string, role uint8) {
-		for _, view := range []View{{Head: []byte(left)}, {Role: part.Role(role) % (part.BuildID + 1), Builds: builds}} {
+		for _, view := range []View{{Head: []byte(left)}, {Role: part.Role(role) % (part.BuildID + 1), Builds: builds}, {Settings: given()}} {
 			observations := observe(view, lines(left), lines(right))
 			if left != right && len(observations) == 0 {
 				t.Errorf("%q -> %q: nothing observed", left, right)
@@ -158,4 +153,15 @@ func FuzzChange(f *testing.F) {
 			}
 		}
 	})
+}
+
+// sidesOf returns the two texts that an example with ⟦left¦right⟧ stands for.
+func sidesOf(example string) (left, right string) {
+	for example != "" {
+		same, rest, _ := strings.Cut(example, "⟦")
+		choice, rest, _ := strings.Cut(rest, "⟧")
+		l, r, _ := strings.Cut(choice, "¦")
+		left, right, example = left+same+l, right+same+r, rest
+	}
+	return left, right
 }

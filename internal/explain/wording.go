@@ -17,41 +17,34 @@ type wording struct {
 	values  bool   // the title shows the two values, if they are the same everywhere
 }
 
-// wordings is in the order of importance: what changes behaviour or is not understood comes before
-// what a known setting removes.
+// wordings is in the order in which to act: versions, tools, the environment, and last what may only
+// follow from those. Before all comes what makes the list incomplete, and after all what needs no fix.
 var wordings = [...]wording{
 	{report.Unexamined, "", "Part of the input was not examined", false},
-	{report.Content, variant.Damaged, "A file is damaged or could not be read", false},
-	{report.Content, variant.WrongChecksum, "A checksum does not match what it covers", false},
-	{report.Code, "", "Machine code differs", false},
-	{report.Code, variant.Bytecode, "Bytecode differs", false},
-	{report.FileSet, "", "The builds do not hold the same files", false},
-	{report.Content, "", "Content differs for no reason that bindiff recognises", false},
-	{report.Content, variant.Bookkeeping, "Sizes, offsets or indexes differ, with no cause beside them", false},
-	{report.Content, variant.DebugOnly, "Line numbers or other data about the code differ, though its instructions do not", false},
-	{report.Content, variant.UncheckedChecksum, "A checksum differs, and what it covers is not among the inputs", false},
-	{report.Version, "", "The inputs are different versions", true},
-	{report.Exports, "", "Exported symbols came or went", false},
-	{report.Serialization, "", "Equal values were encoded differently", false},
-	{report.BuildCache, "", "A cache, log or machine identity was shipped", false},
-	{report.DynamicLinking, "", "Libraries are needed or searched for differently", true},
+	{report.Version, "", "The inputs are two releases", true},
+	{report.Version, variant.Rebuild, "One input is a rebuild (binNMU) of the other", true},
 	{report.Toolchain, "", "The tools or their flags differ", true},
+	{report.ToolPath, "", "A tool was found at different paths", true},
 	{report.BuildPath, "", "The build directory was recorded", true},
 	{report.Timestamp, "", "A date or time was recorded", true},
 	{report.Timestamp, variant.TimeZone, "A time was written in the build's time zone", true},
+	{report.Timestamp, variant.NextDay, "A date was recorded, and is one day off", true},
 	{report.BuildHost, "", "The build's user, host or kernel was recorded", true},
+	{report.BuildHost, variant.Home, "The builder's home folder was recorded", true},
+	{report.BuildHost, variant.Jobs, "The builder's number of processors was recorded", true},
 	{report.TempName, "", "A temporary file's name was recorded", true},
 	{report.RandomID, "", "A random or generated ID was recorded", true},
 	{report.MemoryAddress, "", "A memory address was printed", true},
 	{report.VCSRevision, "", "A version-control revision differs", true},
 	{report.VCSRevision, variant.Abbreviation, "A commit hash was abbreviated to different lengths", true},
-	{report.ToolPath, "", "A tool was found at different paths", true},
 	{report.Locale, "", "Text follows the build's language or encoding", true},
+	{report.BuildCache, "", "A cache, log or machine identity was shipped", false},
 	{report.LinkOrder, "", "The same code was linked in another order", false},
 	{report.LineOrder, "", "The same lines are in another order", false},
 	{report.LineOrder, variant.Collation, "The same lines were sorted under different locales", false},
 	{report.ItemOrder, "", "The same items of a list are in another order", false},
 	{report.ItemOrder, variant.Collation, "The same items were sorted under different locales", false},
+	{report.ItemOrder, variant.Compiled, "Generated code uses the same strings in another order", false},
 	{report.FileOrder, "", "Files are stored in another order", false},
 	{report.FileOrder, variant.Collation, "Files were sorted under different locales", false},
 	{report.FileMTime, "", "Modification times differ for %s", false},
@@ -60,11 +53,23 @@ var wordings = [...]wording{
 	{report.FileMode, "", "Permissions differ for %s", true},
 	{report.FileAttributes, "", "Link counts, inodes or attributes differ for %s", false},
 	{report.LineEndings, "", "Line endings differ", true},
+	{report.Serialization, "", "Equal values were encoded differently", false},
 	{report.Compression, "", "Equal content was compressed or packed differently", false},
-	{report.BuildID, "", "Only the build ID differs", true},
+	{report.Signature, "", "Signatures differ", false},
 	{report.Padding, "", "Bytes differ that nothing uses", false},
 	{report.Padding, variant.Formatting, "The formatting differs, and no value with it", false},
-	{report.Signature, "", "Signatures differ", false},
+	{report.BuildID, "", "Only the build ID differs", true},
+	{report.FileSet, "", "The builds do not hold the same files", false},
+	{report.Exports, "", "Exported symbols came or went", false},
+	{report.DynamicLinking, "", "Libraries are needed or searched for differently", true},
+	{report.Code, "", "Machine code differs", false},
+	{report.Code, variant.Bytecode, "Bytecode differs", false},
+	{report.Content, variant.Damaged, "A file is damaged or could not be read", false},
+	{report.Content, variant.WrongChecksum, "A checksum does not match what it covers", false},
+	{report.Content, "", "Content differs for no reason that bindiff recognises", false},
+	{report.Content, variant.Bookkeeping, "Sizes, offsets or indexes differ, with no cause beside them", false},
+	{report.Content, variant.DebugOnly, "Line numbers or other data about the code differ, though its instructions do not", false},
+	{report.Content, variant.UncheckedChecksum, "A checksum differs, and what it covers is not among the inputs", false},
 	{report.BuildRecord, "", "The record of the build differs", false},
 }
 
@@ -105,7 +110,7 @@ func (g *group) whichCode() (text string) {
 	default:
 		text = " in " + counted(g.count, noun)
 	}
-	if onGPU && len(g.targets) < maxExamples {
+	if onGPU && len(g.targets) < maxNoted {
 		text += ", for " + strings.Join(g.targets, " and ") + " only"
 	}
 	return text

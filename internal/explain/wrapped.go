@@ -37,7 +37,7 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 	if rewrapped(lines) {
 		joins = append(joins, unwrap)
 	}
-	for _, join := range joins {
+	for i, join := range joins {
 		left, right := join(lines[leftSide]), join(lines[rightSide])
 		if left == "" || right == "" || len(matches) < 2 && left[0] != ' ' {
 			continue
@@ -47,11 +47,27 @@ func (a *Analyzer) explainsWrapped(matches []match) bool {
 			left, right = above+left[1:], above+right[1:]
 		}
 		if e, ok := a.reader.ExplainsAll(left, right, first.context); ok && len(e.Hits) > 0 && (sameBreaks || slices.ContainsFunc(e.Hits, shiftsText)) {
-			a.record(part.Plain, spot{item: first.Key}, e)
+			// Only a cut at a fixed width is sure to mean nothing.
+			cutAlike := i == 0 && (len(lines[leftSide][0]) == len(lines[rightSide][0]) || len(matches) < 2)
+			for j := 0; !sameBreaks && !cutAlike && j < len(e.Hits); j++ {
+				e.Hits[j].Basis = min(e.Hits[j].Basis, rules.Stated)
+			}
+			a.recordWrapped(matches, first.Key, e)
 			return true
 		}
 	}
 	return false
+}
+
+func (a *Analyzer) recordWrapped(matches []match, key string, e *rules.Explanation) {
+	for _, m := range matches {
+		for _, row := range m {
+			if row != nil {
+				a.noteAlike(&row.Row, nil)
+			}
+		}
+	}
+	a.record(part.Plain, spot{item: key}, e)
 }
 
 // shiftsText reports whether a value can have moved the breaks of its line.

@@ -173,6 +173,7 @@ const (
 	Lines   Shape = iota
 	Listing       // a file list: a row a file, keyed by the file's Key
 	Tree          // nested by indentation: a row that moves to another parent is not merely reordered
+	Objects       // a Tree in which the rows directly below one that ends in "{" are named members, in no order
 )
 
 // Commands returns the diffoscope views that the part is or stands in for. One may be empty.

@@ -16,6 +16,9 @@ type Row struct {
 	Key    string
 	Text   string
 	Fields []Field // in order, not overlapping
+	// Data is the bytes that the row shows, if it is a piece of raw data. Those of adjacent rows are
+	// searched for values as one.
+	Data []byte
 }
 
 // A Field marks a span of a row whose meaning the format knows.

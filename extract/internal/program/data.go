@@ -40,6 +40,11 @@ func (s *scan) dataRows(data []byte, target func(*site) string) []part.Row {
 
 func zeroRow(n int) part.Row { return part.Row{}.Mark(part.Content, fmt.Sprintf("  %d zero bytes", n)) }
 
+func showing(data []byte, row part.Row) part.Row {
+	row.Data = data
+	return row
+}
+
 // fixupNote names the type of a site's fixup.
 func (l *Layout) fixupNote(s *site) string {
 	if s.fixup == nil || l.FixupName == nil {
@@ -56,14 +61,14 @@ func plainRows(rows []part.Row, data []byte) []part.Row {
 	for len(data) > 0 {
 		if zeros := len(data) - len(bytes.TrimLeft(data, "\x00")); zeros >= 2*hexRow {
 			zeros = pick(zeros == len(data), zeros, zeros&^(hexRow-1))
-			rows, data = append(rows, zeroRow(zeros)), data[zeros:]
+			rows, data = append(rows, showing(data[:zeros], zeroRow(zeros))), data[zeros:]
 			continue
 		}
 		if n := textLength(data); n >= leastText && isString(data, leastText) {
 			for line := range strings.SplitSeq(string(data[:n]), "\n") {
-				rows = append(rows, part.Row{Text: `  "` + line + `"`})
+				end := min(len(line)+1, len(data)) // with its newline or terminator
+				rows, data = append(rows, part.Row{Text: `  "` + line + `"`, Data: data[:end]}), data[end:]
 			}
-			data = data[min(n+1, len(data)):]
 			continue
 		}
 		n := hexLength(data, long)
@@ -71,7 +76,7 @@ func plainRows(rows []part.Row, data []byte) []part.Row {
 		for at := 0; at < n; at += 4 {
 			line = hex.AppendEncode(append(line, ' '), data[at:min(at+4, n)])
 		}
-		rows, data = append(rows, part.Row{}.Mark(part.Content, string(line))), data[n:]
+		rows, data = append(rows, part.Row{Data: data[:n]}.Mark(part.Content, string(line))), data[n:]
 	}
 	return rows
 }

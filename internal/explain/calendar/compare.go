@@ -1,5 +1,7 @@
 package calendar
 
+import "time"
+
 // Lengths of time, in seconds.
 const (
 	Hour = 3600
@@ -42,4 +44,24 @@ func (m *Moment) ZonesApart(other *Moment) bool {
 		return true
 	}
 	return (m.seconds || otherZone) && apart%(Hour/4) == 0 && apart > 3*Hour
+}
+
+// SameInstant reports whether two dates with times of day are one instant, as two zones show it.
+func (m *Moment) SameInstant(other *Moment, zones [2]*time.Location) bool {
+	instant := func(m *Moment, zone *time.Location) (int64, bool) {
+		t := time.Date(m.Year, time.Month(m.Month), m.Day, m.hour, m.minute, m.second, 0, zone)
+		return t.Unix(), m.Year > 0 && m.Clock && (!m.hasOffset || m.Unix() == t.Unix())
+	}
+	left, leftOK := instant(m, zones[0])
+	right, rightOK := instant(other, zones[1])
+	return leftOK && rightOK && left == right && m.fraction == other.fraction
+}
+
+// DaysApart returns by how many days two dates without times of day differ, and otherwise 0.
+func (m *Moment) DaysApart(other *Moment) int64 {
+	if m.Clock || other.Clock || m.Day == 0 || other.Day == 0 {
+		return 0
+	}
+	apart := other.Local() - m.Local()
+	return max(apart, -apart) / Day
 }

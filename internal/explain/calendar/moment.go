@@ -14,6 +14,7 @@ type Moment struct {
 	hour, minute, second int
 	fraction             string
 	Clock, seconds       bool // it has a time of day, and that has seconds
+	wholeHour            bool // its time of day has no minutes
 	zone                 string
 	offset               int // minutes east of UTC
 	hasOffset            bool
@@ -25,7 +26,8 @@ type Moment struct {
 }
 
 // Layouts of dates: Y is a year, y one of two digits, m a month's number, M its name, d a day, h a
-// time of day. N and D are a month and a day of two digits. A space is any of the separators
+// time of day. N, D, H, I and S are a month, a day, an hour, a minute and a second of two digits.
+// A space is any of the separators
 // between words. A layout that starts with "!" counts only next to a time of day.
 var (
 	yearFirst = []string{"Y-m-d", "Y/m/d", "Y.N.D", "Y_N_D", "!Y:N:D", "YND", "Y-M-d", "Y/M/d", "Y M d", "Y M", "Y年m月d日", "Y년m월d일", "!Y. m. d."}
@@ -187,6 +189,15 @@ func (d *dateReader) item(item rune) bool {
 		return ok
 	case 'M':
 		return d.monthName()
+	case 'H':
+		d.Clock, d.wholeHour = true, true
+		return d.number(&d.hour, 2, 2, 0, 23)
+	case 'I':
+		d.wholeHour = false
+		return d.number(&d.minute, 2, 2, 0, 59)
+	case 'S':
+		d.seconds = true
+		return d.number(&d.second, 2, 2, 0, 60)
 	case 'h':
 		return d.timeOfDay()
 	case ' ':

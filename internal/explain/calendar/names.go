@@ -130,3 +130,9 @@ func zoneOffset(name string) (minutes int, known bool) {
 	}
 	return 0, false
 }
+
+// StartsWithMonth reports whether the first word of text is a month's name.
+func StartsWithMonth(text string) bool {
+	word, _ := readCalendarWord(text)
+	return word.month > 0
+}

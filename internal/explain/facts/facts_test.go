@@ -110,3 +110,15 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestLocation(t *testing.T) {
+	summer := time.Date(2024, time.July, 1, 0, 0, 0, 0, time.UTC)
+	for zone, hours := range map[string]int{
+		"": 0, "Local": 0, "no such zone": 0, ":Europe/Paris": 2, "/usr/share/zoneinfo/Etc/GMT+12": -12,
+		"JST-9": 9, "GMT+12": -12, "<+14>-14": 14, "CET-1CEST,M3.5.0,M10.5.0/3": 2,
+	} {
+		if _, offset := summer.In(Facts{Zone: zone}.Location()).Zone(); offset != hours*3600 {
+			t.Errorf("%q: got %d seconds, want %d hours", zone, offset, hours)
+		}
+	}
+}

@@ -7,8 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"bindiff/internal/usertext"
 )
 
 // maxFileSize is far above any .buildinfo. It stops an artifact that was passed by mistake.
@@ -17,14 +16,14 @@ const maxFileSize = 16 << 20
 // Parse reads key=value lines, or a .buildinfo. Blank lines and lines that start with "#" are
 // skipped. An error starts with name and the number of the line.
 func Parse(name string, r io.Reader) (Facts, error) {
-	data, err := io.ReadAll(transform.NewReader(io.LimitReader(r, maxFileSize+1), unicode.BOMOverride(transform.Nop)))
+	limited := &io.LimitedReader{R: r, N: maxFileSize}
+	lines, err := usertext.Lines(limited)
 	if err != nil {
 		return Facts{}, fmt.Errorf("%s: %w", name, err)
 	}
-	if len(data) > maxFileSize {
+	if limited.N == 0 {
 		return Facts{}, fmt.Errorf("%s: too large for a facts file", name)
 	}
-	lines := strings.Split(string(data), "\n")
 	read := (*parser).keyLine
 	if isBuildinfo(lines) {
 		read = (*parser).buildinfoLine

@@ -1,93 +1,125 @@
 package rules
 
 import (
-	"path"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"bindiff/diff/report"
 	"bindiff/internal/explain/calendar"
+	"bindiff/internal/explain/facts"
 	"bindiff/internal/explain/scan"
+	"bindiff/internal/explain/variant"
 )
 
 // These bound the work that knowledge adds to each change.
 const (
 	maxSubstitutions = 256
-	maxTimes         = 5
+	maxTimes         = 8
 )
 
-// Knowledge is what is certain about the two builds, from their records or from other findings.
+// Knowledge is what is known about the two builds: from the user, from their records, or from other
+// findings. The zero value knows nothing.
 type Knowledge struct {
-	substitutions []Hit      // the left build wrote left wherever the right one wrote right
-	times         [][2]int64 // when each side was built, in seconds since 1970
-	SharedPath    string     // the build path, if both used the same
+	substitutions []Hit // the left build wrote Left wherever the right one wrote Right; the surest and longest first
+	times         []buildTimes
+	revisions     []Hit
+	jobs          []Hit
+	sharedPath    string // the build path, if both used the same
+
+	zones        [2]*time.Location // both nil unless the user gave two different ones
+	otherLocales bool              // the user gave two different ones
 }
 
-// Learn notes that two values differ for the given cause, along with their usual other spellings.
+// buildTimes says when each side was built.
+type buildTimes struct {
+	windows [2]calendar.Window
+	basis   Basis
+}
+
+// Clone returns knowledge that can grow apart from k.
+func (k *Knowledge) Clone() *Knowledge {
+	c := *k
+	c.substitutions, c.times = slices.Clone(k.substitutions), slices.Clip(k.times)
+	c.revisions, c.jobs = slices.Clip(k.revisions), slices.Clip(k.jobs)
+	return &c
+}
+
+// Empty reports whether nothing is known that could explain a change.
+func (k *Knowledge) Empty() bool {
+	return len(k.substitutions)+len(k.times)+len(k.revisions)+len(k.jobs) == 0
+}
+
+// AddFacts notes each fact that is known of both builds. The surest facts are added first.
+func (k *Knowledge) AddFacts(left, right facts.Facts, basis Basis) {
+	kind := func(cause report.Cause, variant string) Kind { return Kind{cause, variant, basis} }
+	if left.Path == right.Path && k.sharedPath == "" {
+		k.sharedPath = left.Path
+	}
+	k.addPath(kind(report.BuildPath, ""), left.Path, right.Path)
+	k.addFolder(kind(report.BuildHost, variant.Home), left.Home, right.Home)
+	k.addName(kind(report.BuildHost, ""), left.Host, right.Host)
+	k.addName(kind(report.BuildHost, ""), left.User, right.User)
+	k.addEscaped(kind(report.BuildHost, ""), left.Kernel, right.Kernel)
+	k.addUmask(kind(report.BuildHost, ""), left.Umask, right.Umask)
+	k.addEscaped(kind(report.Timestamp, variant.TimeZone), left.Zone, right.Zone)
+	k.addEscaped(kind(report.Locale, ""), left.Locale, right.Locale)
+	k.addEscaped(kind(report.Locale, ""), beforeDot(left.Locale), beforeDot(right.Locale))
+	if left.Revision != "" && right.Revision != "" && len(k.revisions) < maxTimes {
+		k.revisions = append(k.revisions, Hit{kind(report.VCSRevision, ""), left.Revision, right.Revision})
+	}
+	if left.Jobs > 0 && right.Jobs > 0 && left.Jobs != right.Jobs {
+		k.jobs = append(k.jobs, Hit{kind(report.BuildHost, variant.Jobs), strconv.Itoa(left.Jobs), strconv.Itoa(right.Jobs)})
+	}
+	if left.HasTime() && right.HasTime() && len(k.times) < maxTimes {
+		k.times = append(k.times, buildTimes{[2]calendar.Window{windowOf(left), windowOf(right)}, basis})
+	}
+	if basis != Proven {
+		return
+	}
+	if differ(left.Zone, right.Zone) {
+		k.zones = [2]*time.Location{left.Location(), right.Location()}
+	}
+	k.otherLocales = differ(left.Locale, right.Locale)
+}
+
+func differ(left, right string) bool { return left != "" && right != "" && left != right }
+
+func windowOf(f facts.Facts) calendar.Window { return calendar.NewWindow(f.Time, f.End, f.Location()) }
+
+// Learn notes that two values differ for the given cause, so that they are recognised elsewhere.
 func (k *Knowledge) Learn(cause report.Cause, left, right string) {
 	switch cause {
 	case report.Timestamp, report.FileMTime:
 		l, _ := calendar.Read(left)
 		r, _ := calendar.Read(right)
-		if l.Year > 0 && r.Year > 0 && len(k.times) < maxTimes {
-			k.times = append(k.times, [2]int64{l.Unix(), r.Unix()})
+		if l.Year > 0 && r.Year > 0 && l.Clock && r.Clock {
+			k.AddFacts(factsAround(l.Unix()), factsAround(r.Unix()), Guessed)
 		}
 	case report.BuildPath:
-		k.add(cause, left, right)
-		left, right = strings.Trim(left, "/"), strings.Trim(right, "/")
-		k.add(cause, left, right)
-		for _, separator := range [...]string{"_", "-", "%2F", `\/`, "."} {
-			k.add(cause, strings.ReplaceAll(left, "/", separator), strings.ReplaceAll(right, "/", separator))
-		}
-		k.add(cause, asIdentifier(left), asIdentifier(right))
-		k.add(cause, strings.ToUpper(asIdentifier(left)), strings.ToUpper(asIdentifier(right)))
-		if l, r := path.Base(left), path.Base(right); min(len(l), len(r)) >= 4 && !onlyVersionsDiffer(l, r) {
-			k.add(cause, l, r)
-		}
-	case report.Toolchain:
-		k.add(cause, left, right)
+		k.addFolder(Kind{Cause: cause, Basis: Stated}, left, right)
+	case report.VCSRevision:
+		k.AddFacts(facts.Facts{Revision: left}, facts.Facts{Revision: right}, Stated)
+	case report.Toolchain, report.RandomID:
+		k.add(Kind{Cause: cause, Basis: Stated}, left, right)
 	case report.BuildHost, report.FileOwner:
 		separates := func(r rune) bool { return strings.ContainsRune("@/: ", r) }
 		l, r := strings.FieldsFunc(left, separates), strings.FieldsFunc(right, separates)
 		for i := 0; i < len(l) && len(l) == len(r); i++ {
 			if scan.Some(l[i], scan.IsLetter) && scan.Some(r[i], scan.IsLetter) {
-				k.add(report.BuildHost, l[i], r[i])
-				shortLeft, _, _ := strings.Cut(l[i], ".")
-				shortRight, _, _ := strings.Cut(r[i], ".")
-				k.add(report.BuildHost, shortLeft, shortRight)
+				k.addName(Kind{Cause: report.BuildHost, Basis: Stated}, l[i], r[i])
 			}
 		}
 	}
 }
 
-// Empty reports whether no substitution is known.
-func (k *Knowledge) Empty() bool { return len(k.substitutions) == 0 }
-
-func asIdentifier(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < 0x80 && !scan.IsAlnum(byte(r)) {
-			return '_'
-		}
-		return r
-	}, text)
-}
-
-func (k *Knowledge) add(cause report.Cause, left, right string) {
-	h := Hit{Kind{Cause: cause}, left, right}
-	if left != right && min(len(left), len(right)) >= 3 && len(k.substitutions) < maxSubstitutions && !slices.Contains(k.substitutions, h) {
-		k.substitutions = append(k.substitutions, h)
-	}
+// factsAround describes a build that was under way at a time.
+func factsAround(seconds int64) facts.Facts {
+	return facts.Facts{Time: time.Unix(seconds-calendar.Hour, 0).UTC(), End: time.Unix(seconds+calendar.Hour, 0).UTC()}
 }
 
 // insideBothBuilds reports whether two paths differ only below a build path that is known to be the same.
 func (k *Knowledge) insideBothBuilds(left, right string) bool {
-	return k != nil && len(k.SharedPath) > 1 && strings.HasPrefix(left, k.SharedPath+"/") && strings.HasPrefix(right, k.SharedPath+"/")
-}
-
-// NearBuilds reports whether each of two times is within a day of its side's build.
-func (k *Knowledge) NearBuilds(seconds [2]int64) bool {
-	return k != nil && slices.ContainsFunc(k.times, func(built [2]int64) bool {
-		l, r := seconds[leftSide]-built[leftSide], seconds[rightSide]-built[rightSide]
-		return max(l, -l, r, -r) <= calendar.Day
-	})
+	return len(k.sharedPath) > 1 && strings.HasPrefix(left, k.sharedPath+"/") && strings.HasPrefix(right, k.sharedPath+"/")
 }

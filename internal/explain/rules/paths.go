@@ -127,3 +127,11 @@ func withoutVersions(text string) string {
 	}
 	return rest.String()
 }
+
+// NamesBuildFolders reports whether two folders say by their names that builds happen there.
+func NamesBuildFolders(left, right string) bool {
+	named := func(folder string) bool {
+		return strings.Contains(scan.Lower(folder), "build") && placeOf(folder) == buildPlace
+	}
+	return named(left) && named(right)
+}

@@ -1,6 +1,10 @@
 package rules
 
-import "bindiff/internal/explain/scan"
+import (
+	"slices"
+
+	"bindiff/internal/explain/scan"
+)
 
 // The sides of a comparison, as indexes.
 const (
@@ -20,8 +24,8 @@ const (
 // A Reader applies the rules to the changed texts of one view. Each Explanation that it returns is
 // valid until its next call.
 type Reader struct {
-	Known *Knowledge // may be nil
-	Head  []byte     // the start of the file, if it is text
+	Known *Knowledge
+	Head  []byte // the start of the file, if it is text
 
 	rules    []*rule
 	lastPath Hit // the last build path, which is likely to be the next one too
@@ -47,7 +51,7 @@ func (r *Reader) Explain(left, right, context string) *Explanation {
 	if r.failures >= patience {
 		return r.explainInHaste(left, right, context)
 	}
-	r.walk(left, right, context, maxMisses, [2]int{0, len(left)})
+	r.read(left, right, context, maxMisses)
 	if r.result.Unexplained {
 		r.failures++
 		if Translated(left, right) {
@@ -66,7 +70,7 @@ func (r *Reader) explainInHaste(left, right, context string) *Explanation {
 		r.result = Explanation{Hits: r.result.Hits[:0], Unexplained: true, Rest: Excerpt{left, right}}
 		return &r.result
 	}
-	r.walk(left, right, context, maxMisses/4, [2]int{0, len(left)})
+	r.walk(left, right, context, maxMisses/4)
 	if r.futile == nil || len(r.futile) > maxForms {
 		r.futile = map[uint64]int8{}
 	}
@@ -95,49 +99,75 @@ func (r *Reader) ExplainsAll(left, right, context string) (*Explanation, bool) {
 	if r.failures >= patience && r.futile[formOf(right, formOf(left, 0))] >= futileTries {
 		return nil, false
 	}
-	r.walk(left, right, context, 1, [2]int{0, len(left)})
+	r.read(left, right, context, 1)
 	return &r.result, !r.result.Unexplained
 }
 
-// ExplainRange explains only the changes that touch left[from:to].
-func (r *Reader) ExplainRange(left, right string, from, to int) *Explanation {
-	r.walk(left, right, "", maxMisses, [2]int{from, to})
-	return &r.result
+// ExplainNext explains only the first change behind the given places. It returns the hits of that
+// one value, or none, and where the value ends on each side.
+func (r *Reader) ExplainNext(left, right, context string, from [2]int) (hits []Hit, ends [2]int) {
+	r.start(left, right, context)
+	r.at = from
+	r.skipEqual()
+	if r.at != [2]int{len(left), len(right)} {
+		r.applyRules()
+	}
+	return r.result.Hits, r.at
 }
 
-// walk explains the changes that touch a range of the left text, and gives up at maxMisses unexplained ones.
-func (r *Reader) walk(left, right, context string, maxMisses int, focus [2]int) {
+// OnlyKnown returns a Reader that guesses nothing: it finds only what r knows.
+func (r *Reader) OnlyKnown() *Reader {
+	return &Reader{Known: r.Known, rules: []*rule{&knownValueRule, &knownTimeRule, &knownRevisionRule, &knownJobsRule}}
+}
+
+// read is walk, with a second try where a known value was only a piece of a wider one, as a host's
+// name is of uname's output.
+func (r *Reader) read(left, right, context string, maxMisses int) {
+	r.walk(left, right, context, maxMisses)
+	if !r.result.Unexplained || !slices.ContainsFunc(r.result.Hits, Hit.IsKnown) {
+		return
+	}
+	guesser := Reader{Known: &Knowledge{sharedPath: r.Known.sharedPath}, Head: r.Head, rules: r.rules}
+	guesser.walk(left, right, context, 1)
+	if !guesser.result.Unexplained {
+		r.result = guesser.result
+	}
+}
+
+func (r *Reader) start(left, right, context string) {
 	r.text, r.at, r.context = [2]string{left, right}, [2]int{}, context
 	r.result = Explanation{Hits: r.result.Hits[:0]}
+}
+
+// walk explains the changes between two texts, and gives up at maxMisses unexplained ones.
+func (r *Reader) walk(left, right, context string, maxMisses int) {
+	r.start(left, right, context)
 	ends := [2]int{len(left), len(right)}
 	var first, last [2]int
 	misses, missedBytes := 0, 0
-	for r.skipEqual(); r.at != ends && r.at[leftSide] <= focus[1]; r.skipEqual() {
-		from, hits := r.at, len(r.result.Hits)
-		explained := r.applyRules()
-		if !explained && misses+1 < maxMisses {
-			r.at = r.resume()
-		} else if !explained {
-			r.at = ends
+	for r.skipEqual(); r.at != ends; r.skipEqual() {
+		from := r.at
+		if r.applyRules() {
+			continue
 		}
-		if r.at[leftSide] < focus[0] {
-			r.result.Hits = r.result.Hits[:hits]
-		} else if !explained {
-			if misses == 0 {
-				first = from
-			}
-			misses++
-			last = r.at
-			missedBytes += r.at[leftSide] - from[leftSide] + r.at[rightSide] - from[rightSide]
+		if misses == 0 {
+			first = from
 		}
+		misses++
+		last = ends
+		if misses < maxMisses {
+			last = r.resume()
+		}
+		r.at = last
+		missedBytes += last[leftSide] - from[leftSide] + last[rightSide] - from[rightSide]
 	}
 	if misses == 0 {
 		return
 	}
 	r.result.Unexplained = true
 	r.result.Rest = Excerpt{around(left, first[leftSide], last[leftSide]), around(right, first[rightSide], last[rightSide])}
-	if unrelated := 3*missedBytes > 2*(len(left)+len(right)); unrelated { // whatever matched did so by chance
-		r.result.Hits = r.result.Hits[:0]
+	if unrelated := 3*missedBytes > 2*(len(left)+len(right)); unrelated { // whatever was guessed matched by chance
+		r.result.Hits = slices.DeleteFunc(r.result.Hits, func(h Hit) bool { return !h.IsKnown() })
 	}
 }
 

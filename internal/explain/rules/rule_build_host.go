@@ -16,7 +16,7 @@ var buildHostRule = rule{
 		"Built by ⟦alice¦bob⟧ on ⟦one¦two⟧", "BUILD_HOST ⟦alder¦birch⟧", "USER=⟦alice¦bob⟧", "Host: ⟦buildd-01¦ionos5⟧",
 		"Linux version 6.1.0 (⟦alice@one¦bob@two⟧) (gcc 12.2.0)", "Packaged: 2023-11-14 22:13:20 UTC; ⟦alice¦bob⟧",
 	},
-	rejects: []string{"DB_USER=⟦alice¦bob⟧", "Written by ⟦Alice¦Bob⟧.", "Contact ⟦a@example.org¦b@example.org⟧", "It is built on ⟦demand¦startup⟧"},
+	rejects: []string{"DB_USER=⟦alice¦bob⟧", "mlx5_builder_⟦build¦free⟧", "Written by ⟦Alice¦Bob⟧.", "Contact ⟦a@example.org¦b@example.org⟧", "It is built on ⟦demand¦startup⟧"},
 }
 
 var (
@@ -47,7 +47,7 @@ func (r *Reader) buildHost() bool {
 		left, right = l, m
 	}
 	isVersion := onlyVersionsDiffer(left, right) && !strings.Contains(left, "@")
-	if left == "" || right == "" || isVersion || Tools.HasAny(scan.LowerWords(left)) {
+	if left == "" || right == "" || isVersion || scan.IsName(r.previous(back)) || Tools.HasAny(scan.LowerWords(left)) {
 		return false
 	}
 	leftText, rightText := r.from(back)

@@ -13,7 +13,7 @@ import (
 var buildPathRule = rule{
 	name: "build-path", apply: (*Reader).buildPath,
 	matches: []string{"-I⟦/home/alice/demo¦/tmp/b/demo⟧/include", "⟦/foo/one¦/bar/two⟧/src/x.c", `⟦c:\jenkins\ws¦d:\a\1\s⟧\main.c`},
-	rejects: []string{"config = /etc/⟦demo¦other⟧/demo.conf", "cachedir = /var/tmp/⟦foo¦bar⟧", "/build/demo-⟦1.0¦1.1⟧/x.c", "mount ⟦/mnt/usb¦/media/usb⟧"},
+	rejects: []string{"config = /etc/⟦demo¦other⟧/demo.conf", "cachedir = /var/tmp/⟦foo¦bar⟧", "/build/demo-⟦1.0¦1.1⟧/x.c", `x:\f⟦7¦V⟧`, "mount ⟦/mnt/usb¦/media/usb⟧"},
 }
 
 var (
@@ -104,7 +104,8 @@ func pathStart(lead, left, right string, back int) (start int, ok bool) {
 	last := scan.ByteAt(lead, len(lead)-1)
 	continues := scan.IsName(last) || last == '}' || last == ')' || last == '<' // a path, a variable's value, a closing tag
 	share := strings.HasPrefix(left, `\\`) && len(components(left)) > 2
-	rooted := left[0] == '/' || strings.HasPrefix(left, `\/`) || last == ':' || share
+	onDrive := last == ':' && len(components(left)) > 1 && len(components(right)) > 1
+	rooted := left[0] == '/' || strings.HasPrefix(left, `\/`) || onDrive || share
 	return 0, rooted && !continues
 }
 

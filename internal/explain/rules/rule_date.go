@@ -1,9 +1,12 @@
 package rules
 
 import (
+	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"bindiff/diff/report"
 	"bindiff/internal/explain/calendar"
 	"bindiff/internal/explain/scan"
 	"bindiff/internal/explain/variant"
@@ -15,11 +18,11 @@ import (
 var dateRule = rule{
 	name: "date", apply: (*Reader).date,
 	matches: []string{"built ⟦Nov 14 2023¦Dec 17 2024⟧", "⟦2023-11-14T22:13:20+00:00¦2023-11-15T03:43:20+05:30⟧", "⟦March¦mars⟧ 2021"},
-	rejects: []string{"Version: ⟦20230311¦20240203⟧", "expires on ⟦28 May 2026¦28 June 2027⟧", "timeout = ⟦00:00:30¦00:01:00⟧", "https://example.org/⟦2023-11-14¦2024-12-17⟧"},
+	rejects: []string{"Version: ⟦20230311¦20240203⟧", "expires on ⟦28 May 2026¦28 June 2027⟧", "created < '⟦2020-01-01¦2024-01-01⟧'", "notAfter=⟦2026-05-28¦2027-06-28⟧", "timeout = ⟦00:00:30¦00:01:00⟧", "https://example.org/⟦2023-11-14¦2024-12-17⟧"},
 }
 
 var (
-	expiryWords   = scan.Words("expires expire expiry expiration deadline sunset eol")
+	expiryWords   = scan.Words("expires expire expired expiry expiration deadline sunset eol until till notafter cutoff due valid")
 	periodWords   = scan.Words("timeout duration interval delay period ttl lifetime schedule")
 	scheduleWords = scan.Words("every daily")
 	snapshotWords = scan.Words("git svn hg bzr cvs v")
@@ -27,40 +30,104 @@ var (
 )
 
 func (r *Reader) date() bool {
-	const longest = 64
 	for side, text := range r.text {
-		if !scan.Some(text[max(0, r.at[side]-longest/2):min(len(text), r.at[side]+longest/2)], scan.IsDigit) {
+		if !scan.Some(text[max(0, r.at[side]-longestDate/2):min(len(text), r.at[side]+longestDate/2)], scan.IsDigit) {
 			return false
 		}
 	}
-	for back := min(r.back, longest); back >= 0; back-- {
-		left, right := r.from(back)
-		if !startsDate(r.previous(back), left) || !startsDate(r.previous(back), right) {
+	for back := range r.dateStarts() {
+		d, ok := r.readDates(back)
+		if !ok || r.isSetting(back, &d.left) || r.isRelease(back, &d.left) {
 			continue
 		}
-		l, n := calendar.Read(left)
-		if n == 0 || n < back || r.isSetting(back, &l) || r.isRelease(back, &l) {
-			continue
-		}
-		if m, k := calendar.Read(right); k > 0 && r.acceptTime(back, left[:n], right[:k], momentKinds(&l, &m)...) {
+		if r.acceptTime(back, d.leftText, d.rightText, r.Known.dateKinds(&d)...) {
 			return true
 		}
 	}
 	return false
 }
 
-// acceptTime is accept for a time, by the words before it. An expiry date is a setting. In a text
-// file, a time that nothing ties to the build is tentative.
+const longestDate = 64
+
+// dateStarts yields how far back a date that covers the change may start, the farthest first.
+func (r *Reader) dateStarts() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for back := min(r.back, longestDate); back >= 0; back-- {
+			left, right := r.from(back)
+			previous := r.previous(back)
+			if startsDate(previous, left) && startsDate(previous, right) && !yield(back) {
+				return
+			}
+		}
+	}
+}
+
+// A datePair is a moment on each side, with its text.
+type datePair struct {
+	left, right         calendar.Moment
+	leftText, rightText string
+}
+
+// readDates reads two different moments that start back bytes before the change.
+func (r *Reader) readDates(back int) (d datePair, ok bool) {
+	left, right := r.from(back)
+	var n, k int
+	if d.left, n = calendar.Read(left); n == 0 || n < back {
+		return d, false
+	}
+	d.right, k = calendar.Read(right)
+	d.leftText, d.rightText = left[:withEmptyHalf(left, n, right, k)], right[:withEmptyHalf(right, k, left, n)]
+	return d, k > 0 && d.leftText != d.rightText
+}
+
+// withEmptyHalf extends a time of n bytes over the space that is left where a locale has no AM or PM.
+func withEmptyHalf(text string, n int, other string, otherLength int) int {
+	spaces := scan.Span(text, n, scan.IsSpace) - n
+	otherSpaces := scan.Span(other, otherLength, scan.IsSpace) - otherLength
+	if scan.HasAnySuffix(other[:otherLength], " AM", " PM") && spaces == otherSpaces+1 {
+		return n + 1
+	}
+	return n
+}
+
+// dateKinds tells why two dates differ that are not the builds' own. One instant in the builds' two
+// zones or locales is proven.
+func (k *Knowledge) dateKinds(d *datePair) []Kind {
+	kinds := momentKinds(&d.left, &d.right)
+	zoned := k.zones[leftSide] != nil
+	switch days := d.left.DaysApart(&d.right); {
+	case kinds[0] == locale:
+		if k.otherLocales && d.left.Local() == d.right.Local() {
+			kinds[0].Basis = Proven
+		}
+	case zoned && d.left.SameInstant(&d.right, k.zones):
+		kinds[0] = Kind{report.Timestamp, variant.TimeZone, Proven}
+		if len(kinds) > 1 && k.otherLocales {
+			kinds[1].Basis = Proven
+		}
+	case zoned && (days == 1 || days == 2): // zones are up to 26 hours apart
+		kinds[0].Variant = variant.TimeZone
+	case days == 1:
+		kinds[0].Variant = variant.NextDay
+	}
+	return kinds
+}
+
+// acceptTime is accept for a time, by the words before it. An expiry date, or one that something is
+// compared with, is a setting. In a text file, a time that nothing ties to the build is tentative.
 func (r *Reader) acceptTime(back int, left, right string, kinds ...Kind) bool {
+	if otherInstant := kinds[0] == stamp || kinds[0].Variant == variant.NextDay; !otherInstant {
+		return r.accept(back, left, right, kinds...)
+	}
 	words := r.cues(back)
-	if kinds[0] == stamp && expiryWords.HasAny(scan.LastWords(words, 3)) {
+	compared := scan.HasAnySuffix(strings.TrimRight(r.before(back), `"' `), " <", " >", " <=", " >=")
+	notAfter := slices.Equal(scan.LastWords(words, 2), []string{"not", "after"})
+	if compared || notAfter || expiryWords.HasAny(scan.LastWords(words, 3)) {
 		return false
 	}
 	tied := tellsOfMaking(words) || stampWords.HasAny(words) || timeWords.HasAny(scan.LastWords(words, 1))
 	if len(r.Head) > 0 && !tied {
-		for i := range kinds {
-			kinds[i].Tentative = kinds[i] == stamp
-		}
+		kinds[0].Basis = Tentative
 	}
 	return r.accept(back, left, right, kinds...)
 }

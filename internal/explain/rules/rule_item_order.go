@@ -9,13 +9,17 @@ import (
 	"bindiff/internal/explain/variant"
 )
 
-// A stretch of a line that has the same items on both sides, in other orders. Numbers, a call's
-// arguments, the terms of an expression and the words of a sentence mean something else in another
-// order, so they are content.
+// A stretch of a line that has the same items on both sides, in other orders. Numbers, parameters,
+// arguments, statements, search paths, the terms of an expression and the words of a sentence mean
+// something else in another order, so they are content.
 var itemOrderRule = rule{
 	name: "item-order", apply: (*Reader).itemOrder,
 	matches: []string{"OBJS = ⟦main.o scale.o shift.o¦shift.o main.o scale.o⟧", "{⟦'b', 'c', 'a'¦'c', 'a', 'b'⟧}"},
-	rejects: []string{"memcpy(⟦dst, src¦src, dst⟧, n);", "size ⟦640, 480¦480, 640⟧", "x = ⟦a - b¦b - a⟧;", "The ⟦dog bites the man¦man bites the dog⟧."},
+	rejects: []string{
+		"const sub=(⟦e,t¦t,e⟧)=>e-t;", `copy(⟦"a", "b"¦"b", "a"⟧)`, "f = lambda ⟦a, b¦b, a⟧: a - b", "cp ⟦old new¦new old⟧", "⟦lock();write()¦write();lock()⟧;",
+		"PATH=⟦/usr/bin:/tmp¦/tmp:/usr/bin⟧", "int t[] = {⟦RED, GREEN¦GREEN, RED⟧};",
+		"memcpy(⟦dst, src¦src, dst⟧, n);", "size ⟦640, 480¦480, 640⟧", "x = ⟦a - b¦b - a⟧;", "The ⟦dog bites the man¦man bites the dog⟧.",
+	},
 }
 
 func (r *Reader) itemOrder() bool {
@@ -39,26 +43,42 @@ func (r *Reader) itemOrder() bool {
 		left, right = r.from(back)
 		for _, end := range ends {
 			l, m := left[:back+end], right[:back+end]
-			if k, ok := reordered(l, m); ok && !orderHasMeaning(r.before(back), l) {
-				return r.accept(back, l, m, k)
+			if k, ok := reordered(l, m); ok {
+				return !orderHasMeaning(r.before(back), l) && r.accept(back, l, m, k)
 			}
 		}
 	}
 	return false
 }
 
-// orderHasMeaning reports whether the items behind lead are the words of a sentence, or variables
-// that are passed to a function or returned from one.
+// orderHasMeaning reports whether the items behind lead mean something else in another order.
 func orderHasMeaning(lead, items string) bool {
-	if strings.ContainsAny(items, `"'`) {
-		return false
-	}
-	if !strings.Contains(items, ",") {
-		return sentenceWords.HasAny(strings.Fields(items))
-	}
 	lead = scan.Tail(lead, ContextBytes)
 	open := strings.LastIndexAny(lead, "()[]{}")
-	return scan.ByteAt(lead, open) == '(' && scan.IsWord(scan.ByteAt(lead, open-1)) || strings.HasPrefix(strings.TrimSpace(lead)+" ", "return ")
+	inParentheses := scan.ByteAt(lead, open) == '('
+	quoted := strings.ContainsAny(items, `"'`)
+	switch {
+	case strings.Contains(items, ";"): // statements
+		return strings.ContainsAny(items, "(=")
+	case strings.Contains(items, ":/"): // a search path
+		return strings.HasPrefix(items, "/") && !strings.ContainsAny(items, " ,")
+	case strings.Contains(items, ",") && quoted: // arguments
+		return inParentheses && scan.IsWord(scan.ByteAt(lead, open-1))
+	case strings.Contains(items, ","): // parameters, or the values of a compiled table
+		return inParentheses || !introducesList(lead) || strings.HasSuffix(strings.TrimRight(lead[:max(open, 0)], "= "), "]")
+	case quoted || !strings.Contains(items, " "):
+		return false
+	}
+	words := strings.Fields(items)
+	operands := len(words) == 2 && lead != "" && !introducesList(lead) && !sourceTypes.Has(scan.Extension(words[0]))
+	return operands || sentenceWords.HasAny(words)
+}
+
+// introducesList reports whether lead is only earlier items, or has a label or a bracket before them.
+func introducesList(lead string) bool {
+	lastItem := strings.TrimSpace(lead[strings.LastIndexByte(lead, ',')+1:])
+	code := scan.HasAnySuffix(lastItem, "return", "lambda", "for", "|", "<")
+	return !code && (lastItem == "" || strings.ContainsAny(lead, "=:[{(<>"))
 }
 
 var sentenceWords = scan.Words("the is are was were than")

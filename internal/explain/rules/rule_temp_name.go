@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"bindiff/diff/report"
@@ -11,7 +12,7 @@ import (
 // that it is temporary, or has the form that a compiler or a build tool gives such names.
 var tempNameRule = rule{
 	name: "temp-name", apply: (*Reader).tempName,
-	matches: []string{"/tmp/⟦ccAb12Cd.s¦ccZ9xYw8.s⟧", "⟦reduce-608983.o¦reduce-82b79c.o⟧", "input ⟦tmp.Ab12Cd34Ef¦tmp.Zy98Xw76Vu⟧"},
+	matches: []string{"/tmp/⟦ccAb12Cd.s¦ccZ9xYw8.s⟧", "⟦reduce-608983.o¦reduce-82b79c.o⟧", "src/.mesonpy-⟦kqaxzaef¦empdjuyw⟧/x.c", "input ⟦tmp.Ab12Cd34Ef¦tmp.Zy98Xw76Vu⟧"},
 	rejects: []string{"int tmp⟦100¦101⟧ = 0;", "⟦tmp_buffer1¦tmp_handle2⟧ = 0", "/tmp/⟦build-1234¦build-5678⟧/main.c"},
 }
 
@@ -22,6 +23,9 @@ func (r *Reader) tempName() bool {
 	}
 	tail := scan.CommonSuffix(left[back:], right[back:])
 	stem, suffix := left[:back], left[len(left)-tail:]
+	if isBackendFolder(left) && isBackendFolder(right) {
+		return r.accept(back, left, right, Kind{Cause: report.TempName})
+	}
 	if !looksRandom(left, right, back, tail) {
 		return false
 	}
@@ -35,6 +39,16 @@ func (r *Reader) tempName() bool {
 	byTool := byConfigure || hasTempStem(stem) || isCompilerTemp(left) && isCompilerTemp(right)
 	marked := marksTemp(stem, suffix) && !areVariables(left, right, back)
 	return (inTemp || byTool || marked) && r.accept(back, left, right, Kind{Cause: report.TempName})
+}
+
+// isBackendFolder matches the folders that Python's packagers make inside the source tree, with mkdtemp.
+func isBackendFolder(name string) bool {
+	for _, stem := range [...]string{".mesonpy-", ".tmp-"} {
+		if random, ok := strings.CutPrefix(name, stem); ok && len(random) == len("k0a49a8f") {
+			return true
+		}
+	}
+	return false
 }
 
 func endsInTempFolder(lead string) bool {
@@ -111,3 +125,6 @@ func isCompilerTemp(name string) bool {
 }
 
 var intermediates = scan.Words("o obj s bc i ii ll res cubin ptx fatbin hipfb out img c cpp ld le ltrans lto debug cdtor")
+
+// InBackendFolder reports whether a path leads through a folder that a Python packager made up.
+func InBackendFolder(path string) bool { return slices.ContainsFunc(components(path), isBackendFolder) }

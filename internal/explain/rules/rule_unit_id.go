@@ -11,6 +11,7 @@ var unitIDRule = rule{
 	name: "unit-id", apply: (*Reader).unitID,
 	matches: []string{
 		".gnu.lto_main.⟦5f3a91c2d4e6b708¦9c41e07ab3d2f615⟧", "__hip_cuid_⟦5f3a91c2d4e6b708¦9c41e07ab3d2f615⟧",
+		"⟦d5he4rxzpal50d8xuwwo8xci0¦elgewt5oxcti4mv259orkszgs⟧",
 		"lapi.c.⟦fb73d5ea¦e553b140⟧", "_ZN4demo4main17h⟦0123456789abcdef¦fedcba9876543210⟧E", `<a id="idm⟦45678901234560¦46123456789120⟧">`,
 	},
 	rejects: []string{`<script src="main.⟦5f3a91c2¦9c41e07a⟧.js">`},
@@ -18,6 +19,9 @@ var unitIDRule = rule{
 
 func (r *Reader) unitID() bool {
 	const shortest, longest = 8, 32
+	if back, left, right := r.token(scan.IsAlnum); isRustUnit(left) && isRustUnit(right) {
+		return r.accept(back, left, right, randomID)
+	}
 	back, left, right := r.token(scan.IsHex)
 	if min(len(left), len(right)) < shortest || max(len(left), len(right)) > longest {
 		return false
@@ -28,6 +32,12 @@ func (r *Reader) unitID() bool {
 	fromXSLT := (name == "idm" || name == "idp") && scan.All(left, scan.IsDigit)
 	known := fromXSLT || isRustHash(lead, left) || endsUnitName(name, left, right, rest[len(left):])
 	return known && r.accept(back, left, right, randomID)
+}
+
+// isRustUnit matches the name that rustc gives a unit of code: a hash of 128 bits in base 36.
+func isRustUnit(name string) bool {
+	const digits = 25
+	return len(name) == digits && name[0] <= 'f' && scan.Some(name, scan.IsDigit) && !scan.Some(name, scan.IsUpper) && !scan.All(name, scan.IsHex) && scan.All(name, scan.IsAlnum)
 }
 
 // isRustHash matches the end of a Rust symbol, mangled or not.

@@ -18,21 +18,31 @@ type rule struct {
 
 // allRules is ordered from certain to likely, and from narrow to wide. The first to accept wins.
 var allRules = []*rule{
-	&lineEndingRule, &knownValueRule,
+	&lineEndingRule, &knownValueRule, &knownTimeRule, &knownRevisionRule,
 	&uuidRule, &unitIDRule, &seedRule, &pointerRule, &unameRule, &kernelReleaseRule, &kernelVersionRule,
-	&dateRule, &itemOrderRule, &epochRule, &labelledTimeRule, &copyrightYearRule,
+	&dateRule, &itemOrderRule, &epochRule, &emacsTimeRule, &labelledTimeRule, &copyrightYearRule,
 	&tempNameRule, &toolPathRule, &buildPathRule, &mappedPathRule,
 	&revisionRule, &toolVersionRule, &buildHostRule, &flagRule,
-	&localeNameRule, &numberRule, &characterRule,
+	&localeNameRule, &numberRule, &characterRule, &knownJobsRule,
 }
 
 // A Kind is what a rule blames a value on.
 type Kind struct {
 	Cause   report.Cause
 	Variant string
-	// Tentative marks a value that an author may as well have changed.
-	Tentative bool
+	Basis   Basis
 }
+
+// A Basis says how sure a rule is.
+type Basis int8
+
+// The bases, from the weakest.
+const (
+	Tentative Basis = iota - 1 // an author may as well have changed the value
+	Guessed                    // the value looks like its cause
+	Stated                     // the inputs state it, or show it elsewhere
+	Proven                     // each side's value is one of the facts that the user gave
+)
 
 var (
 	stamp      = Kind{Cause: report.Timestamp}
@@ -40,7 +50,7 @@ var (
 	toolchain  = Kind{Cause: report.Toolchain}
 	randomID   = Kind{Cause: report.RandomID}
 	locale     = Kind{Cause: report.Locale}
-	respelling = Kind{Cause: report.Locale, Tentative: true}
+	respelling = Kind{Cause: report.Locale, Basis: Tentative}
 )
 
 // A Hit is a changed value that a rule explains.
@@ -48,6 +58,9 @@ type Hit struct {
 	Kind
 	Left, Right string
 }
+
+// IsKnown reports whether the hit rests on more than how the value looks.
+func (h Hit) IsKnown() bool { return h.Basis >= Stated }
 
 // An Excerpt is a changed piece of text with the words around it.
 type Excerpt struct{ Left, Right string }
@@ -57,15 +70,4 @@ type Explanation struct {
 	Hits        []Hit
 	Unexplained bool
 	Rest        Excerpt // from the first unexplained change to the last
-}
-
-// Growth is by how many bytes the explained values are longer on the right.
-func (e *Explanation) Growth() (bytes int) {
-	for i, h := range e.Hits {
-		secondCause := i > 0 && h.Kind != e.Hits[i-1].Kind && h.Left == e.Hits[i-1].Left
-		if !secondCause {
-			bytes += len(h.Right) - len(h.Left)
-		}
-	}
-	return bytes
 }

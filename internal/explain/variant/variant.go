@@ -8,6 +8,7 @@ const (
 	Jobs              = "jobs"               // build-host: the number of processors
 	Home              = "home"               // build-host: the user's home folder
 	Compiled          = "compiled"           // item-order: code that handles the same strings in another order
+	Rebuild           = "rebuild"            // version: one input is a rebuild of the same source
 	Collation         = "collation"          // the orders: each side is sorted, under another locale
 	Abbreviation      = "abbreviation"       // vcs-revision: one commit hash in two lengths
 	Formatting        = "formatting"         // padding: the white space of a structured text

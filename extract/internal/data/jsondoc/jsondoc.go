@@ -44,7 +44,9 @@ func Open(blob part.Blob, mark Marker) *part.Opened {
 		style.Finish(l.BOM, l.end)
 		return l.Err
 	})
-	return &part.Opened{Parts: spacing.Parts(blob, "JSON", Rows(blob, mark), formatting)}
+	parts := spacing.Parts(blob, "JSON", Rows(blob, mark), formatting)
+	parts[0].Shape = part.Objects
+	return &part.Opened{Parts: parts}
 }
 
 // Rows is the view of a document's values alone. mark may be nil.
