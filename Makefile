@@ -12,8 +12,8 @@ PLATFORMS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
 # What `make bench` measures. PEER= leaves diffoscope out.
 CORPUS ?= build/corpus
-PAIRS ?= rocm sudo git libc6 libssl3 tzdata linux-libc-dev tree jar wheel squashfs oci rocm-large
-SCALE ?= text unrelated inserted long-line members renamed symbols nested
+PAIRS ?= rocm sudo git libc6 libssl3 tzdata linux-libc-dev tree jar wheel squashfs oci rocm-large llvm kernel firefox-esr chromium
+SCALE ?= text unrelated inserted long-line members changed renamed deep symbols nested
 PEER ?= build/peer/diffoscope
 ECOSYSTEMS = jar wheel squashfs oci
 

@@ -68,7 +68,8 @@ func markProven(located []explain.Located) {
 
 // visible reports whether r has anything to show, as opposed to only hidden differences.
 func (r *result) visible() bool {
-	return len(r.observations) > 0 || slices.ContainsFunc(r.children, (*result).visible)
+	r.isVisible = r.isVisible || len(r.observations) > 0 || slices.ContainsFunc(r.children, (*result).visible)
+	return r.isVisible
 }
 
 // assemble links the visible nodes below r, and lists those with causes. It reports whether it

@@ -84,3 +84,14 @@ func TestFilesBeyondTheLimitKeepTheirCauses(t *testing.T) {
 		}
 	}
 }
+
+func TestDeepTreeIsComparedToTheBottom(t *testing.T) {
+	script := twoVersions("first", "other", `d=p; for i in $(seq 70); do d=$d/d$i; done; mkdir -p $d; echo $v >$d/leaf; echo same >$d/same`)
+	options := diff.DefaultOptions()
+	options.Metadata = diff.MetadataIgnored
+	r := compareScripted(t, script, "p", options)
+	expect(t, r, "content", "/d69/d70/leaf", "+other")
+	if r.Files != (report.Tally{Differing: 1, Total: 2}) {
+		t.Errorf("the files are %v", r.Files)
+	}
+}

@@ -36,6 +36,7 @@ type result struct {
 	keptLayout  bool // see keptItsLayout
 	timedOut    bool
 	onlyNumbers bool // a function whose instructions differ in nothing else
+	isVisible   bool // known to be: see visible
 	isProgram   bool
 	releases    *releases // if the blobs are two releases
 	files       []string  // that the node stands for, in place of a node each

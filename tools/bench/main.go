@@ -17,7 +17,7 @@ import (
 var (
 	bindiff = flag.String("bindiff", "./bindiff", "the program to measure")
 	peer    = flag.String("peer", "", "diffoscope; empty leaves it out")
-	noPeer  = flag.String("no-peer", "rocm-large", "pairs that diffoscope is not run on")
+	noPeer  = flag.String("no-peer", "rocm-large llvm kernel firefox-esr chromium", "pairs that diffoscope is not run on")
 	corpus  = flag.String("corpus", "build/corpus", "the folder of pairs")
 	pairs   = flag.String("pairs", "", "real pairs to measure")
 	scale   = flag.String("scale", "", "pairs to measure at their full size and at a tenth of it")

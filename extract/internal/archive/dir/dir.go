@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"bindiff/extract/internal/kit/listing"
 	"bindiff/internal/part"
@@ -22,6 +23,8 @@ type Options struct {
 	Trouble func(*fs.PathError)
 	// Inspect may add to, or rearrange, the parts of each directory.
 	Inspect func(opened *part.Opened, env part.Env)
+
+	anchors atomic.Int32 // how many have been opened
 }
 
 // Argument returns the member for a path that the user named. A link is followed, and a pipe or
@@ -38,7 +41,7 @@ func Argument(path string, options *Options) (part.Part, error) {
 	if err != nil {
 		return part.Part{}, err
 	}
-	return entry(path, path, info, options), probe.Close()
+	return entry(path, place{path: path}, info, options), probe.Close()
 }
 
 // sizeMayBeWrong reports whether a file has a size that the kernel gives to files which it makes up
@@ -59,24 +62,24 @@ func drain(path string, d part.Decoder) (part.Blob, error) {
 	})
 }
 
-func entry(name, path string, info fs.FileInfo, options *Options) part.Part {
+func entry(name string, at place, info fs.FileInfo, options *Options) part.Part {
 	return part.Part{
-		Key: name, Label: path, File: true, External: true,
-		Meta:   metadata(path, info, options),
-		Member: func(d part.Decoder) (part.Blob, error) { return content(path, info, options, d) },
+		Key: name, Label: at.path, File: true, External: true,
+		Meta:   metadata(at.path, info, options),
+		Member: func(d part.Decoder) (part.Blob, error) { return content(at, info, options, d) },
 	}
 }
 
-func content(path string, info fs.FileInfo, options *Options, d part.Decoder) (part.Blob, error) {
+func content(at place, info fs.FileInfo, options *Options, d part.Decoder) (part.Blob, error) {
 	switch mode := info.Mode(); {
 	case mode.IsRegular() && sizeMayBeWrong(info):
-		return drain(path, d)
+		return drain(at.path, d)
 	case mode.IsRegular():
-		return newFile(path, info, options.Trouble), nil
+		return newFile(at, info, options.Trouble), nil
 	case mode.IsDir():
-		return &directory{path: path, options: options}, nil
+		return &directory{place: at, options: options}, nil
 	case mode&fs.ModeSymlink != 0:
-		target, err := os.Readlink(path)
+		target, err := os.Readlink(at.path)
 		return &special{kind: "symlink", text: "destination: " + target}, err
 	case mode&fs.ModeDevice != 0:
 		kind := "block device"
@@ -111,14 +114,14 @@ func (s *special) Open(part.Env) (*part.Opened, error) {
 
 type directory struct {
 	part.Zeros
-	path    string
+	place
 	options *Options
 }
 
 func (d *directory) Kind() string { return part.Directory }
 
 func (d *directory) Open(env part.Env) (*part.Opened, error) {
-	entries, err := os.ReadDir(d.path)
+	entries, parent, err := d.list(d.options)
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +135,7 @@ func (d *directory) Open(env part.Env) (*part.Opened, error) {
 	opened := &part.Opened{Archive: true, Parts: make([]part.Part, 1, 1+len(entries))}
 	opened.Parts[0] = part.Part{Key: listing.Label, Shape: part.Listing, Rows: names}
 	for _, e := range entries {
-		opened.Parts = append(opened.Parts, d.member(e))
+		opened.Parts = append(opened.Parts, d.member(parent.child(e.Name()), e))
 	}
 	if d.options.Inspect != nil {
 		d.options.Inspect(opened, env)
@@ -140,14 +143,13 @@ func (d *directory) Open(env part.Env) (*part.Opened, error) {
 	return opened, nil
 }
 
-func (d *directory) member(e fs.DirEntry) part.Part {
-	path := strings.TrimSuffix(d.path, "/") + "/" + e.Name()
+func (d *directory) member(at place, e fs.DirEntry) part.Part {
 	info, err := e.Info()
 	if err != nil {
 		fail := func(part.Decoder) (part.Blob, error) { return nil, err }
-		return part.Part{Key: e.Name(), Label: path, File: true, External: true, Member: fail}
+		return part.Part{Key: e.Name(), Label: at.path, File: true, External: true, Member: fail}
 	}
-	return entry(e.Name(), path, info, d.options)
+	return entry(e.Name(), at, info, d.options)
 }
 
 // nameRow is a name in a directory's file list. Names made from a build ID are keyed alike.

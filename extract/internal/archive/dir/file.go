@@ -14,7 +14,7 @@ import (
 
 // A file is a regular file, which holds a descriptor from its first read until Close.
 type file struct {
-	path    string
+	place
 	size    int64
 	listed  fs.FileInfo
 	trouble func(*fs.PathError)
@@ -23,8 +23,8 @@ type file struct {
 	handle *os.File
 }
 
-func newFile(path string, info fs.FileInfo, trouble func(*fs.PathError)) part.Blob {
-	f := &file{path: path, size: info.Size(), listed: info, trouble: trouble}
+func newFile(at place, info fs.FileInfo, trouble func(*fs.PathError)) part.Blob {
+	f := &file{place: at, size: info.Size(), listed: info, trouble: trouble}
 	if systemOf(info).sparse {
 		return &sparseFile{f}
 	}
@@ -38,7 +38,7 @@ func (f *file) open() (*os.File, error) {
 	defer f.mu.Unlock()
 	var err error
 	if f.handle == nil {
-		f.handle, err = os.OpenFile(f.path, readFlags, 0)
+		f.handle, err = f.place.open()
 	}
 	return f.handle, err
 }
@@ -98,7 +98,7 @@ func (f *file) Sibling(name string) (part.Blob, error) {
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file: %w", name, fs.ErrNotExist)
 	}
-	return newFile(path, info, f.trouble), nil
+	return newFile(place{path: path}, info, f.trouble), nil
 }
 
 // A sparseFile tells its holes from its data, so that holes are never read.

@@ -2,8 +2,7 @@ package dir
 
 import (
 	"io/fs"
-	"os"
-	"path"
+	"strings"
 
 	"bindiff/internal/part"
 )
@@ -15,20 +14,21 @@ func Find(blob part.Blob, match func(name string) bool) (files []part.Part) {
 	if !ok {
 		return nil
 	}
-	var walk func(folder string)
-	walk = func(folder string) {
-		entries, _ := os.ReadDir(path.Join(d.path, folder))
+	top := strings.TrimSuffix(d.path, "/") + "/"
+	var walk func(folder place)
+	walk = func(folder place) {
+		entries, parent, _ := folder.list(d.options)
 		for _, e := range entries {
-			name := path.Join(folder, e.Name())
+			at := parent.child(e.Name())
 			if e.IsDir() {
-				walk(name)
+				walk(at)
 			} else if e.Type()&fs.ModeType == 0 && match(e.Name()) {
 				if info, err := e.Info(); err == nil {
-					files = append(files, entry(name, path.Join(d.path, name), info, &Options{Trouble: d.options.Trouble}))
+					files = append(files, entry(strings.TrimPrefix(at.path, top), at, info, &Options{Trouble: d.options.Trouble}))
 				}
 			}
 		}
 	}
-	walk("")
+	walk(d.place)
 	return files
 }

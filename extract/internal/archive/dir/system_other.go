@@ -23,3 +23,5 @@ func systemOf(info fs.FileInfo) system {
 func runAt(_ *os.File, _, size int64) (end int64, hole bool) { return size, false }
 
 func attributeRows(string) ([]part.Row, error) { return nil, nil }
+
+func openBelow(_ *os.File, _, _ string) *os.File { return nil }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -75,4 +76,14 @@ func sized(get func([]byte) (int, error)) (string, error) {
 		return "", err
 	}
 	return string(buf[:n]), nil
+}
+
+// openBelow opens a path from an open folder, under the given name, or returns nil.
+func openBelow(folder *os.File, path, name string) *os.File {
+	defer runtime.KeepAlive(folder)
+	fd, err := unix.Openat(int(folder.Fd()), path, readFlags|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	return os.NewFile(uintptr(fd), name)
 }
