@@ -40,7 +40,7 @@ func StartsCredentials(head []byte) bool {
 }
 
 // Credentials returns the certificates and keys in a file: in PEM or DER, for SSH or for OpenPGP.
-// Signatures are none.
+// Of a signature, it returns the certificates that come with it.
 func Credentials(name string, content []byte) (traits []part.Trait) {
 	add := func(title string, data []byte) {
 		traits = append(traits, part.Trait{Kind: part.Credential, Name: title, Value: fmt.Sprintf("SHA-256 %.6x", sha256.Sum256(data))})
@@ -49,6 +49,11 @@ func Credentials(name string, content []byte) (traits []part.Trait) {
 		add("certificate of "+subject, content)
 	} else if endsInAny(name, keyStores) || startsPGPKey(content) && path.Ext(name) == ".gpg" {
 		add("key store", content)
+	}
+	for _, der := range signersOf(content) {
+		if subject, ok := subjectOf(der.FullBytes); ok {
+			add("signing certificate of "+subject, der.FullBytes)
+		}
 	}
 	for block, rest := pem.Decode(content); block != nil; block, rest = pem.Decode(rest) {
 		if subject, ok := subjectOf(block.Bytes); ok {
@@ -70,6 +75,19 @@ func Credentials(name string, content []byte) (traits []part.Trait) {
 func startsPGPKey(data []byte) bool {
 	const legacyTag, lengthBits, tag = 0x98, 0x03, 0xc6
 	return len(data) > 0 && (data[0]&^lengthBits == legacyTag || data[0] == tag)
+}
+
+// signersOf returns the certificates in a PKCS #7 signature (RFC 2315, section 9.1).
+func signersOf(der []byte) []asn1.RawValue {
+	var message struct {
+		Type   asn1.ObjectIdentifier
+		Signed struct {
+			Version, Algorithms, Content asn1.RawValue
+			Certificates                 []asn1.RawValue `asn1:"optional,tag:0"`
+		} `asn1:"explicit,tag:0"`
+	}
+	_, _ = asn1.Unmarshal(der, &message) // anything else has none
+	return message.Signed.Certificates
 }
 
 // subjectOf returns whom an X.509 certificate is for (RFC 5280, section 4.1).

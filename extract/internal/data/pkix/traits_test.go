@@ -9,7 +9,7 @@ import (
 
 func TestCredentials(t *testing.T) {
 	for _, test := range []struct{ file, content, want string }{
-		{"ca.der", string(parttest.Side(t, DER, "key", 0)), "certificate of "},
+		{"CERT.RSA", string(parttest.Side(t, DER, "key", 0)), "signing certificate of "},
 		{"authorized_keys", `from="a" ssh-ed25519 AAAAC3Nz me` + "\r\n", "ssh-ed25519 key"},
 		{"k.asc", "-----BEGIN PGP PUBLIC KEY BLOCK-----\n\nmDME\n=abcd\n-----END PGP PUBLIC KEY BLOCK-----\n", "OpenPGP public key"},
 		{"k.pem", "-----BEGIN EC PRIVATE KEY-----\nAAAA\n-----END EC PRIVATE KEY-----\n", "ec private key"},
