@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"sync/atomic"
 
 	"github.com/spf13/pflag"
@@ -99,21 +98,18 @@ func (c *config) runBuild(ctx context.Context) (status int, err error) {
 	if c.compare.Metadata == diff.MetadataAuto {
 		c.compare.Metadata = diff.MetadataIgnored // loose files always have the time and the umask of their build
 	}
-	r, err := c.compareShowingProgress(ctx, pair.Paths)
+	r, err := pair.Compare(ctx, func(ctx context.Context, p rebuild.Pair) (*report.Report, error) {
+		return c.compareShowingProgress(ctx, p.Paths)
+	})
 	if err != nil {
 		return exitTrouble, err
 	}
 	defer func() { err = errors.Join(err, r.Close()) }()
 	steps.done("compare")
-	r.Root.Source1, r.Root.Source2 = printable(path.Join("first", path.Base(pair.Name))), printable(path.Join("second", path.Base(pair.Name)))
 	r.NotVaried = builds.NotVaried()
 	var bisectErr error // which costs the report only its variations
 	if c.bisect && !c.compare.VerdictOnly {
-		bisectErr = explainBuildError(builds.Bisect(ctx, r, func(again rebuild.Pair) (*report.Report, error) {
-			options := c.compare
-			options.Facts = again.Facts
-			return diff.Compare(ctx, again.Paths[0], again.Paths[1], options)
-		}))
+		bisectErr = explainBuildError(builds.Bisect(ctx, r, c.compareAgain))
 		steps.done("bisect")
 	}
 	accept(r)
@@ -125,6 +121,13 @@ func (c *config) runBuild(ctx context.Context) (status int, err error) {
 	}
 	status, err = c.finish(ctx, r, steps)
 	return status, errors.Join(err, bisectErr)
+}
+
+// compareAgain compares two of a bisection's builds.
+func (c *config) compareAgain(ctx context.Context, pair rebuild.Pair) (*report.Report, error) {
+	options := c.compare
+	options.Facts, options.View = pair.Facts, diff.View{Name: c.view, Demangle: c.demangle}
+	return diff.Compare(ctx, pair.Paths[0], pair.Paths[1], options)
 }
 
 func (c *config) project() (rebuild.Project, error) {

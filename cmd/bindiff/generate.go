@@ -22,7 +22,7 @@ func (c *config) manualPage() string {
 unpacks two files or directories to any depth, shows where they differ, and names each cause with a
 fix. It accepts the command line of
 .BR diffoscope (1)
-and runs no other program. An option may be shortened to a unique prefix, and
+and runs no other program to compare. An option may be shortened to a unique prefix, and
 .BI @ FILE
 reads arguments from a file, one a line.
 .SH EXAMPLES

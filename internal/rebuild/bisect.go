@@ -9,9 +9,6 @@ import (
 	"bindiff/diff/report"
 )
 
-// A Comparer compares a pair of outputs as the first two were compared.
-type Comparer func(Pair) (*report.Report, error)
-
 // suspects lists for a cause the variations that usually bring it about. They are tried first, and
 // if one of them shows the finding, no others are built for its sake.
 var suspects = map[report.Cause][]Variation{
@@ -78,7 +75,7 @@ func (b *bisection) try(ctx context.Context, changed ...Variation) (sightings, e
 	if err != nil {
 		return nil, err
 	}
-	r, err := b.compare(pairOf(b.reference, built))
+	r, err := pairOf(b.reference, built).Compare(ctx, b.compare)
 	if err != nil {
 		return nil, err
 	}

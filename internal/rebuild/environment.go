@@ -1,6 +1,7 @@
 package rebuild
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -165,14 +166,16 @@ func (e *environment) setClock(p plan, began time.Time, faketime bool) error {
 
 // spareRust keeps faketime out of Rust's compiler, whose allocator deadlocks with it at start-up.
 func (e *environment) spareRust() error {
-	const realTime = "unset LD_PRELOAD DYLD_INSERT_LIBRARIES\n"
-	wrapper := filepath.Join(e.helpers, "real-time")
-	usersWrapper := ""
-	if e.variables["RUSTC_WRAPPER"] != "" {
-		usersWrapper = quote(e.variables["RUSTC_WRAPPER"])
+	const realTime = "unset LD_PRELOAD DYLD_INSERT_LIBRARIES"
+	var errs []error
+	for _, tool := range []string{"rustc", "rustdoc"} {
+		// Cargo and build scripts run what the variable names, and other builds what is on the PATH.
+		variable, script := strings.ToUpper(tool), filepath.Join(e.helpers, "real-time-"+tool)
+		program := cmp.Or(e.variables[variable], tool)
+		e.variables[variable] = script
+		errs = append(errs, writeScript(script, realTime+"\nexec "+quote(program)+` "$@"`), e.standIn(tool, realTime))
 	}
-	e.variables["RUSTC_WRAPPER"] = wrapper
-	return errors.Join(writeScript(wrapper, realTime+"exec "+usersWrapper+` "$@"`), e.standIn("rustc", realTime), e.standIn("rustdoc", realTime))
+	return errors.Join(errs...)
 }
 
 // facts returns what is known of a build that took so long.

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"bindiff/internal/explain/facts"
 )
 
 // An outputPattern is OUTPUT, split at its slashes. It may start with one "..", for tools such as
@@ -162,13 +160,4 @@ func (o *outputs) moveTree(e *environment, kept string) error {
 	tree := filepath.Join(kept, "tree")
 	o.single = filepath.Join(tree, strings.TrimPrefix(e.folder, e.top), o.names[0])
 	return os.Rename(e.top, tree)
-}
-
-// pairOf compares two single outputs of one name directly, and any others as two folders.
-func pairOf(a, b *result) Pair {
-	known := [2]facts.Facts{a.facts, b.facts}
-	if len(a.names) == 1 && slices.Equal(a.names, b.names) {
-		return Pair{Paths: [2]string{a.single, b.single}, Name: a.names[0], Facts: known}
-	}
-	return Pair{Paths: [2]string{a.gathered, b.gathered}, Name: a.base, Facts: known}
 }

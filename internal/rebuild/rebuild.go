@@ -93,13 +93,6 @@ func (s *Session) Close() error {
 // NotVaried says, in a sentence each, what was to be varied but could not be, or only in part.
 func (s *Session) NotVaried() []string { return s.system.shortcomings(s.project.Vary) }
 
-// A Pair is the outputs of two builds, ready to compare.
-type Pair struct {
-	Paths [2]string
-	Name  string // what both are called in the project
-	Facts [2]facts.Facts
-}
-
 // BuildTwice builds the project in the first environment, and then with every variation.
 func (s *Session) BuildTwice(ctx context.Context) (Pair, error) {
 	first, err := s.build(ctx, plan{title: "first build"})

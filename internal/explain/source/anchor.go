@@ -7,7 +7,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -34,10 +33,12 @@ const commonWord = 60
 
 func (s *search) anchorsOf(c *clue) []anchor {
 	anchors := slices.Concat(s.templateAnchors(c), s.positionAnchors(c), s.nameAnchors(c))
-	if own := (phrase{lastWords(c.before), firstWords(c.after)}); c.isAboutOrder() {
+	if c.isListing {
+		return anchors
+	}
+	anchors = append(anchors, s.textAnchors(c, phrase{lastWords(c.before), firstWords(c.after)}, byOwnText, !c.isAboutOrder())...)
+	if c.isAboutOrder() {
 		anchors = append(anchors, s.textAnchors(c, phrase{after: firstWords(c.line())}, byNeighbour, false)...)
-	} else {
-		anchors = append(anchors, s.textAnchors(c, own, byOwnText, true)...)
 	}
 	for i, neighbour := range c.neighbours {
 		const fading = 0.9
@@ -106,16 +107,20 @@ func becomes(template string, c *clue) bool {
 
 // positionAnchors finds the line that debug information names, by the end of its path.
 func (s *search) positionAnchors(c *clue) []anchor {
-	name, number, _ := strings.Cut(c.position, ":")
-	index, err := strconv.Atoi(number)
-	if err != nil {
+	if c.sourceFile == "" {
 		return nil
 	}
 	var anchors []anchor
+	mostShared := 0
 	for _, f := range s.files {
-		if strings.HasSuffix("/"+path.Clean(name), "/"+f.path) || strings.HasSuffix("/"+f.path, "/"+strings.TrimLeft(name, "./")) {
-			anchors = append(anchors, anchor{line{f, index - 1}, byPosition, "is where the debug information puts the change", true})
+		shared := sharedFolders(f.path, c.sourceFile)
+		if path.Base(f.path) != path.Base(c.sourceFile) || shared < mostShared {
+			continue
 		}
+		if shared > mostShared {
+			anchors, mostShared = nil, shared
+		}
+		anchors = append(anchors, anchor{line{f, c.sourceLine - 1}, byPosition, "is where the debug information puts the change", true})
 	}
 	return shareCertainty(slices.DeleteFunc(anchors, func(a anchor) bool { return s.text(a.line) == "" }))
 }

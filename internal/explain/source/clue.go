@@ -66,9 +66,11 @@ type clue struct {
 
 	value, otherValue string   // what differs, on the left and on the right
 	before, after     string   // the rest of its line
+	isListing         bool     // that line is from a listing, and not in the file as it stands
 	neighbours        []string // unchanged lines, the nearest first
 	symbols           []string // the function or variable that it is in
-	position          string   // a source file and line, as debug information gives them
+	sourceFile        string   // as debug information gives it
+	sourceLine        int
 }
 
 func (c *clue) line() string { return c.before + c.value + c.after }
@@ -89,13 +91,16 @@ func cluesOf(r *report.Report, f *report.Finding, sides [2]facts.Facts) []*clue 
 	}
 	var clues []*clue
 	for _, place := range f.Places[:min(len(f.Places), mostPlaces)] {
-		c := &clue{inputs: inputs, value: place.Left, otherValue: place.Right}
+		c := &clue{inputs: inputs, value: place.Left, otherValue: place.Right, sourceFile: place.File, sourceLine: place.Line}
 		nodes := nodesAlong(r.Root, place.Path)
 		c.readNames(nodes, place)
 		c.readDiff(nodes[len(nodes)-1].Diff, place.Item)
 		c.setting = strings.Join(slices.Concat([]string{path.Base(r.Root.Source1)}, place.Path, []string{place.Item, f.Generator, c.line()}), " > ")
 		c.narrow(varied)
 		c.narrow(c.statedInputs(sides))
+		if f.Cause == report.BuildPath && !homeFolder.MatchString(c.value+" "+c.otherValue) {
+			c.narrow(folder)
+		}
 		c.guess = c.inputs == anyInput
 		clues = append(clues, c)
 	}
@@ -117,11 +122,16 @@ func (c *clue) statedInputs(sides [2]facts.Facts) (stated input) {
 		user: {left.User, right.User}, kernel: {left.Kernel, right.Kernel},
 	} {
 		known := values[0] != "" && values[1] != "" && values[0] != values[1]
-		if known && strings.Contains(c.value, values[0]) && strings.Contains(c.otherValue, values[1]) {
+		if known && overlaps(c.value, values[0]) && overlaps(c.otherValue, values[1]) {
 			stated |= in
 		}
 	}
 	return stated
+}
+
+// overlaps reports whether a value holds a fact, or is the start of one, as the differing part of a path is.
+func overlaps(value, fact string) bool {
+	return strings.Contains(value, fact) || len(value) > 1 && strings.HasPrefix(fact, value)
 }
 
 // nodesAlong returns the root and the nodes on a path, as far as they are in the report.
@@ -139,8 +149,10 @@ func nodesAlong(root *report.Node, names []string) []*report.Node {
 }
 
 var (
-	sourcePosition = regexp.MustCompile(`[\w./+-]+\.\w+:\d+`)
-	symbolName     = regexp.MustCompile(`^[\w.:/$<>*]+(?:\(.*)?$`)
+	symbolName = regexp.MustCompile(`^[\w.:/$<>*]+(?:\(.*)?$`)
+	homeFolder = regexp.MustCompile(`/(?:home|root|Users)`)
+	// ownWords matches the views in which the words beside a value are bindiff's, and not the build's.
+	ownWords = regexp.MustCompile(`^(?:DWARF|file list|readelf|functions|headers|metadata|stat )`)
 )
 
 func (c *clue) readNames(nodes []*report.Node, place report.Place) {
@@ -154,7 +166,7 @@ func (c *clue) readNames(nodes []*report.Node, place report.Place) {
 		}
 	}
 	slices.Reverse(c.outputs)
-	c.position = sourcePosition.FindString(place.Item + " " + place.Detail)
+	c.isListing = slices.ContainsFunc(views, ownWords.MatchString)
 	if len(nodes[len(nodes)-1].Members) > 0 && place.Item != "" {
 		c.outputs = append(c.outputs, path.Base(place.Item))
 		return

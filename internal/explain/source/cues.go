@@ -34,6 +34,7 @@ const (
 	inZip     = `\.(?:zip|whl|jar|war|egg|xpi|epub)\b`
 	inPackage = `\.(?:u?deb|ddeb|rpm) > [^>]*(?:> [^>]*)?> file list` // which the packager's own archiver wrote
 	inDebug   = `DWARF|debug_|\.debug\b`
+	notC      = `Go \d|go1\.|rustc`
 	hasFlags  = `prefix-map=|\s-[IL]/`
 	sorts     = `(?i)sort`
 	steadyTar = `\s-?[a-zA-Z]*[xt][a-zA-Z]*f\b|--extract|--list|`
@@ -60,7 +61,7 @@ var cues = []cue{
 		rewrite: replace(`new Date\(\)`, "new Date(process.env.SOURCE_DATE_EPOCH * 1000 || Date.now())"), example: "const built = new Date();"},
 	{inputs: clock, in: settings | recipe, strength: strong, does: "has the build tool write the time", compile: true, words: "timestamp tstamp Date TODAY DSTAMP",
 		pattern: `\$\{(?:maven\.build\.timestamp|timestamp|TODAY|DSTAMP)\}|<tstamp|\{\{ *\.Date *\}\}`, example: "built=${maven.build.timestamp}"},
-	{inputs: clock, in: prose, strength: fair, does: "has the typesetter write the date", compile: true, words: "today", pattern: `\\today\b`,
+	{inputs: clock, in: prose, strength: fair, does: "has the typesetter write the date", compile: true, words: "oday", pattern: `\\today\b`, // as wordsIn drops \t
 		only: `\.(?:pdf|ps|dvi|html)\b`, example: `\date{\today}`},
 	{inputs: clock, in: anyButProse, strength: strong, does: "has Doxygen write the time", compile: true, words: "HTML_TIMESTAMP LATEX_TIMESTAMP TIMESTAMP",
 		pattern: `TIMESTAMP *= *YES`, only: `(?i)doxygen|\.html`, rewrite: replace(`YES`, "NO"), example: "HTML_TIMESTAMP = YES"},
@@ -118,8 +119,11 @@ var cues = []cue{
 	{inputs: folder, in: cFamily, strength: weak, does: "has the compiler write this file's path", compile: true, words: "__FILE__ assert",
 		pattern: `__FILE__|\bassert *\(`, only: `\.(?:c|cc|cpp|cxx|h|hpp)$`, never: inDebug, example: `log(__FILE__);`},
 	{inputs: folder, in: shellLike | meson, strength: fair, does: "asks for debug information, which holds the build's folder, without -ffile-prefix-map",
-		words: "g g2 g3 ggdb ggdb3", pattern: `[\s"'=]-g(?:gdb)?[23]?(?:[\s"']|$)`, unless: `prefix-map|install|INSTALL|buildflags`, only: inDebug, never: `Go \d|go1\.|rustc`,
+		words: "g g2 g3 ggdb ggdb3", pattern: `[\s"'=]-g(?:gdb)?[23]?(?:[\s"']|$)`, unless: `prefix-map|install|INSTALL|buildflags|^[^=]*CXX`, only: inDebug, never: notC,
 		rewrite: mapFolder, example: "CFLAGS = -g -O2"},
+	{inputs: folder, in: shellLike | meson, strength: fair - 0.2, does: "asks for C++ debug information, which holds the build's folder, without -ffile-prefix-map",
+		words: "g g2 g3 ggdb ggdb3", pattern: `CXX.*[\s"'=]-g(?:gdb)?[23]?(?:[\s"']|$)`, unless: `prefix-map|buildflags`, only: inDebug, never: notC,
+		rewrite: mapFolder, example: "CXXFLAGS = -g"},
 	{inputs: folder, in: makefile, strength: weak + 0.5, does: "sets the compiler's flags, without -ffile-prefix-map and over those of the environment",
 		words: "CFLAGS CXXFLAGS FFLAGS", pattern: `^(?:export +)?(?:C|CXX|F)FLAGS\s*:?=`, unless: `prefix-map|buildflags|@C`, only: inDebug, example: "CFLAGS = -O2"},
 	{inputs: folder | home, in: anyButProse, strength: strong, does: "runs go without -trimpath", words: "go GO GOCMD", pattern: `\b(?:go|GO|GOCMD)[)}]? +(?:build|install)\b`,

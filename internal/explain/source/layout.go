@@ -26,8 +26,8 @@ const (
 	dayTime   = `\d\d:\d\d:\d\d`
 	isoDate   = `\d{4}-\d\d-\d\d`
 	isoTime   = isoDate + `[T ]` + dayTime + `(?:\.\d+)?(?: ?` + offset + `)?`
-	// wordyTime is what date, ctime and their like print by default: a time of day among names and numbers.
-	wordyTime = `\pL{2,}[\pL\d ,.]{6,20}` + dayTime + `[\pL\d +-]*`
+	// wordyTime is what date, ctime and their like print by default: the weekday, the month and day in either order, and the time.
+	wordyTime = `\b\pL{3,4}[.,]? +(?:\d+\.? +)?\pL[\pL\d ,.]{2,16}` + dayTime + `[\pL\d +-]*`
 	epochTime = `\d{10}(?:\d{3}|\d{9}|\.\d+)?`
 )
 
@@ -120,7 +120,7 @@ func fitOf(statement string, c *clue) fit {
 		return unknownFit
 	}
 	best := misfit
-	start, end := len(c.before), len(c.before)+len(c.value)
+	start, end := len(c.before), len(c.before)+len(strings.TrimSuffix(c.value, "Z")) // which a format has as plain text
 	for _, layout := range layouts {
 		pattern, err := regexp.Compile(layout)
 		if err != nil {

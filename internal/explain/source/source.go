@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path"
 	"slices"
@@ -115,8 +116,10 @@ func (s *search) candidatesFor(c *clue) map[line]candidate {
 			found[next.line] = next
 		}
 	}
+	anchored := map[line]bool{}
 	for _, a := range anchors {
 		if a.writes {
+			anchored[a.line] = true
 			offer(candidate{line: a.line, score: writesValue * a.certainty, reason: a.reason})
 		}
 	}
@@ -134,7 +137,7 @@ func (s *search) candidatesFor(c *clue) map[line]candidate {
 			continue
 		}
 		for _, f := range s.files {
-			if !touched[f] && !couldSuffice(m, f, c) {
+			if !touched[f] && !s.couldSuffice(m, f, c) {
 				continue
 			}
 			for _, e := range s.entriesIn(f, m) {
@@ -147,13 +150,13 @@ func (s *search) candidatesFor(c *clue) map[line]candidate {
 		}
 	}
 	if !c.isAboutOrder() {
-		s.followForwards(found, c)
+		s.followForwards(found, anchored, c)
 	}
 	return found
 }
 
 // followForwards favours the best entries whose values reach a program or a template, and adds the lines there.
-func (s *search) followForwards(found map[line]candidate, c *clue) {
+func (s *search) followForwards(found map[line]candidate, anchored map[line]bool, c *clue) {
 	const mostFollowed, shareOfEntry = 8, 0.55
 	ranked := rank(found)
 	for _, e := range ranked[:min(len(ranked), mostFollowed)] {
@@ -171,7 +174,7 @@ func (s *search) followForwards(found map[line]candidate, c *clue) {
 		found[e.line] = e
 		for _, u := range uses {
 			next := candidate{line: u.line, score: shareOfEntry * e.score, reason: "uses " + u.name + ", which comes from " + s.nameOf(e.line, u.file)}
-			if c.isNamedLike(u.file) {
+			if anchored[u.line] || c.isNamedLike(u.file) {
 				next.score += sharesName
 			}
 			if next.score > found[u.line].score {
@@ -187,8 +190,14 @@ func rank(candidates map[line]candidate) []candidate {
 	})
 }
 
-// standing is how likely a cue in a file is to take effect during the build.
-func standing(m *matcher, f *file) float64 {
+// standing is how much a cue counts with no tie to the clue. A large tree has more that are there by chance.
+func (s *search) standing(m *matcher, f *file) float64 {
+	const smallTree = 500 // files
+	return chanceOfRunning(m, f) / (1 + math.Log10(max(1, float64(len(s.files))/smallTree))/2)
+}
+
+// chanceOfRunning is how likely a cue in a file is to take effect during the build.
+func chanceOfRunning(m *matcher, f *file) float64 {
 	switch {
 	case f.role == aside:
 		return 0.35
@@ -201,14 +210,14 @@ func standing(m *matcher, f *file) float64 {
 }
 
 // couldSuffice reports whether a file is worth reading for a cue though nothing ties it to the clue.
-func couldSuffice(m *matcher, f *file, c *clue) bool {
-	return !c.guess && m.strength > weak && standing(m, f)*(m.strength+fitScores[wholeFit])+sharesName >= enough
+func (s *search) couldSuffice(m *matcher, f *file, c *clue) bool {
+	return !c.guess && m.strength > weak && s.standing(m, f)*(m.strength+fitScores[wholeFit])+sharesName >= enough
 }
 
 // judge scores an entry.
 func (s *search) judge(e entry, t tie, c *clue) candidate {
 	result := candidate{line: e.line, trigger: e.trigger, does: e.does, isClose: t.certainty > byName, rewrite: e.rewrite}
-	weight := max(standing(e.matcher, e.file), t.certainty)
+	weight := max(s.standing(e.matcher, e.file), t.certainty)
 	result.score = weight * e.strength
 	if (c.guess || e.strength <= weak) && t.certainty < closeTie {
 		return candidate{line: e.line}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 )
 
 const (
@@ -81,7 +82,9 @@ func readTree(ctx context.Context, root *os.Root) (*tree, error) {
 // list adds the files below a folder. Only the folder's own failure is an error.
 func (t *tree) list(folder string, rules ignoreRules) error {
 	entries, err := fs.ReadDir(t.root.FS(), folder)
-	rules = append(slices.Clip(rules), parseIgnore(folder, t.read(path.Join(folder, ".gitignore"), nil))...)
+	if slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == ".gitignore" }) {
+		rules = slices.Concat(rules, parseIgnore(folder, t.read(path.Join(folder, ".gitignore"), nil)))
+	}
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		switch {
@@ -98,15 +101,15 @@ func (t *tree) list(folder string, rules ignoreRules) error {
 // read returns the content of a text file, or nothing for any other and for one that cannot be read.
 // It is valid until the buffer, which may be nil, is used again.
 func (t *tree) read(name string, buffer *bytes.Buffer) []byte {
-	const sniffed = 8000 // as git does
-	if info, err := t.root.Lstat(name); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
-		return nil
-	}
-	opened, err := t.root.Open(name)
+	const sniffed = 8000                                                    // as git does
+	opened, err := t.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a pipe must not make it wait
 	if err != nil {
 		return nil
 	}
 	defer opened.Close()
+	if info, err := opened.Stat(); err != nil || !info.Mode().IsRegular() || info.Size() > largestFile {
+		return nil
+	}
 	if buffer == nil {
 		buffer = new(bytes.Buffer)
 	}

@@ -61,7 +61,7 @@ func (s *search) readersOf(setter use) []use {
 				continue
 			}
 			for _, l := range s.linesWith(f, name) {
-				if reads(s.text(l), f, name) && (f == setter.file || isExported(name)) {
+				if reads(s.text(l), f, name) && isVisible(name, setter.file, f) {
 					found = append(found, use{l, name})
 				}
 			}
@@ -92,7 +92,9 @@ func reads(text string, f *file, name string) bool {
 	return hasWord(namesOnly(text, f), name) && (!assigns(text, name) || strings.Count(text, name) > 1)
 }
 
-// isExported reports whether a name looks meant for other files: BUILD_DATE or buildDate, but not date.
-func isExported(name string) bool {
-	return slices.ContainsFunc([]byte(name), func(c byte) bool { return c == '_' || 'A' <= c && c <= 'Z' })
+// isVisible reports whether a name that one file sets is likely the one that another reads. BUILD_DATE
+// is. So is buildDate if the languages differ, since a build file has set it for a program.
+func isVisible(name string, setter, reader *file) bool {
+	isPlain := strings.ToLower(name) == name && !strings.Contains(name, "_")
+	return setter == reader || strings.ToUpper(name) == name || !isPlain && setter.language != reader.language
 }
