@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -83,6 +84,11 @@ type packageRow struct {
 // addFindings sums up the findings that are not allowed.
 func (r *packageRow) addFindings(findings []report.Finding) {
 	findings = slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return f.Allowed })
+	// Two records of a build always differ. Counting that would leave no cause alone in any upload.
+	isRecord := func(f report.Finding) bool { return f.Cause == report.BuildRecord }
+	if others := slices.DeleteFunc(slices.Clone(findings), isRecord); len(others) > 0 {
+		findings = others
+	}
 	for _, f := range findings {
 		r.Summary = cmp.Or(r.Summary, clip(f.Title, 0, 2*summaryValue))
 		r.Causes = appendNew(r.Causes, string(f.Cause))
@@ -224,8 +230,11 @@ func generatorName(generator string) string {
 			break
 		}
 	}
-	return strings.Join(words, " ")
+	return joinedVersion.ReplaceAllString(strings.Join(words, " "), "")
 }
+
+// joinedVersion matches the end of "pdfTeX-1.40.24".
+var joinedVersion = regexp.MustCompile(`[-/]v?\d+\.\S*$`)
 
 // Write writes index.json and index.html for the packages that have been added.
 func (d *Dashboard) Write() error {

@@ -64,8 +64,8 @@ func TestDashboardRanksByWhatEachAloneBlocks(t *testing.T) {
 	slow := withFindings(report.Different, path)
 	slow.TimedOut = true
 	for name, r := range map[string]*report.Report{
-		"a": withFindings(report.Different, sphinx, mode),
-		"b": withFindings(report.Different, report.Finding{Cause: report.Timestamp, Generator: "Sphinx v8"}, path),
+		"a": withFindings(report.Different, sphinx, mode, report.Finding{Cause: report.BuildRecord}),
+		"b": withFindings(report.Different, report.Finding{Cause: report.Timestamp, Generator: "Sphinx-8.1 v8"}, path),
 		"c": withFindings(report.Different, path, report.Finding{Cause: report.Code}),
 		"d": slow, "e": withFindings(report.Identical), "f": withFindings(report.Allowed, mode),
 	} {

@@ -17,6 +17,8 @@ type detail struct {
 	position string // of code: "file:line"
 	code     string // a line of source
 	prose    string
+
+	lessLikely bool // it is about a source other than the first
 }
 
 // line returns the code after its position.
@@ -46,9 +48,9 @@ func sourceDetails(s report.Source, likeliest bool) []detail {
 	if likeliest {
 		label = "Source"
 	}
-	all := []detail{{label, sourcePosition(s), clip(strings.TrimSpace(s.Text), 0, 2*summaryValue), s.Reason}}
+	all := []detail{{label, sourcePosition(s), clip(strings.TrimSpace(s.Text), 0, 2*summaryValue), s.Reason, !likeliest}}
 	if s.Corrected != "" {
-		all = append(all, detail{label: "Change to", code: strings.TrimSpace(s.Corrected)})
+		all = append(all, detail{label: "Change to", code: strings.TrimSpace(s.Corrected), lessLikely: !likeliest})
 	}
 	return all
 }

@@ -96,7 +96,7 @@ func (h *htmlReport) finding(f report.Finding, links []link) {
 	}
 	h.out.print(` <span class="tag cause">`, escaped(findingTag(f)), "</span>", evidenceTags[f.Evidence], "</h2>\n")
 	h.places(f, links)
-	h.details(details(h.report, f, 1), f.Sources[min(len(f.Sources), 1):])
+	h.details(f)
 	h.out.print("</li>\n")
 }
 
@@ -128,25 +128,23 @@ func (h *htmlReport) places(f report.Finding, links []link) {
 	h.out.print(when(len(places) > openPlaces, "</details>"), "</div>\n")
 }
 
-// details writes what a finding says beside its places, and its less likely sources in a fold.
-func (h *htmlReport) details(details []detail, otherSources []report.Source) {
-	if len(details) == 0 {
+// details writes what a finding says beside its places. Its less likely sources are in a fold.
+func (h *htmlReport) details(f report.Finding) {
+	all := details(h.report, f, len(f.Sources))
+	if len(all) == 0 {
 		return
 	}
 	h.out.print(`<div class="fix">`)
-	for _, d := range details {
-		h.detail(d)
-	}
-	if len(otherSources) > 0 {
-		h.out.print("<details><summary>", count(len(otherSources), "other source line"), "</summary>")
-		for _, source := range otherSources {
-			for _, d := range sourceDetails(source, false) {
-				h.detail(d)
-			}
+	folded := false
+	for _, d := range all {
+		if d.lessLikely && !folded {
+			h.out.print("<details><summary>", count(len(f.Sources)-1, "other source line"), "</summary>")
 		}
-		h.out.print("</details>")
+		h.out.print(when(folded && !d.lessLikely, "</details>"))
+		h.detail(d)
+		folded = d.lessLikely
 	}
-	h.out.print("</div>")
+	h.out.print(when(folded, "</details>"), "</div>")
 }
 
 func (h *htmlReport) detail(d detail) {

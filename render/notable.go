@@ -78,20 +78,24 @@ func notableLines(r *report.Report, all bool) []string {
 				lines = append(lines, fmt.Sprintf("and %d more of this kind, which --text lists%s", rest, tag))
 				break
 			}
-			lines = append(lines, change.where(files)+change.text+tag)
+			lines = append(lines, change.text+tag+change.where(files))
 		}
 	}
 	return lines
 }
 
-// where names up to most of the places that have the change, and ends in ": " unless it is empty.
+// where names up to most of the places that have the change. The archives that a place shares with
+// the one before it are not repeated.
 func (c notableChange) where(most int) string {
-	var names []string
+	var names, previous []string
 	for _, path := range c.paths[:min(len(c.paths), most)] {
-		names = append(names, strings.Join(shortPath(path), " > "))
+		path = shortPath(path)
+		shared := 0
+		for shared < min(len(path), len(previous))-1 && path[shared] == previous[shared] {
+			shared++
+		}
+		names, previous = append(names, strings.Join(path[shared:], " > ")), path
 	}
-	if text := firstOf(names, len(c.paths)); text != "" {
-		return text + ": "
-	}
-	return ""
+	text := firstOf(names, len(c.paths))
+	return when(text != "", "   in "+text)
 }

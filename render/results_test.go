@@ -33,7 +33,7 @@ func TestSummaryOfAnExplainedReport(t *testing.T) {
 	want := strings.ReplaceAll(`a and b: not reproducible. 2 causes, 1 proven.
 
 Notable changes:
-   helper: now setuid [setuid]
+   now setuid [setuid]   in helper
 
 1. The year was recorded: 2022 -> 2026 [timestamp] (proven)
    hello (hello.c:183)
@@ -91,11 +91,11 @@ func TestTwoReleasesAreReviewedNotBlamed(t *testing.T) {
 		}
 	}
 	summary := rendered(t, render.Summary, r, render.Options{})
-	wantAll(t, summary, "lib0, lib1 and 2998 more: GLIBC_2.29 [needs]", "and 2979 more of this kind")
+	wantAll(t, summary, "GLIBC_2.29 [needs]   in lib0, lib1 and 2998 more", "and 2979 more of this kind")
 	if lines := strings.Count(summary, "\n"); lines > 48 {
 		t.Errorf("%d lines", lines)
 	}
-	wantAll(t, rendered(t, render.Text, r, render.Options{}), "lib2999: added f2999", "lib2999: GLIBC_2.29")
+	wantAll(t, rendered(t, render.Text, r, render.Options{}), "added f2999 [exports]   in lib2999", "lib2998, lib2999\n")
 }
 
 func TestNamesThatLookAlikeAreSpelledOut(t *testing.T) {
