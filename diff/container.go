@@ -25,6 +25,10 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	matching.learnFromNames(r)
 	c.watchHashedNames(f, matching.renamed)
 	pairs := c.dropEqual(f, matching.pairs)
+	isBrief := c.isBrief(f)
+	if isBrief {
+		pairs = keepCode(f, r, pairs)
+	}
 	shares, err := c.divide(f, pairs)
 	if c.fail(r, [2]error{err, err}) {
 		return
@@ -44,9 +48,11 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 		r.adopt(found...)
 	}
 	r.adopt(overflow.results()...)
-	if f.searched {
+	switch {
+	case isBrief:
+	case f.searched:
 		r.adopt(c.compareAroundPayloads(f)...)
-	} else if kindOf(f.sides[0]) == fileKind || kindOf(f.sides[1]) == fileKind {
+	case kindOf(f.sides[0]) == fileKind || kindOf(f.sides[1]) == fileKind:
 		r.adopt(c.compareGaps(f, damaged)...)
 	}
 	if f.files = count.files; f.isRoot() {
@@ -57,7 +63,9 @@ func (c *comparison) compareOpened(f *frame, r *result, damaged bool) {
 	}
 	r.resized = r.resized || slices.ContainsFunc(pairs, match.oneSided)
 	r.node.Comments = append(notes(a, b), r.node.Comments...)
-	c.illustrate(f, r)
+	if !isBrief {
+		c.illustrate(f, r)
+	}
 	c.noteOpened(f, r, pairs)
 	c.checkClaims(f, r, pairs)
 	r.keptLayout = keptItsLayout(f)

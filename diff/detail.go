@@ -72,6 +72,28 @@ func (c *comparison) examineTable(view view, table *records.Table, share int64) 
 	return r
 }
 
+// isBrief reports whether only the code of two programs is compared. That is so in two releases, for
+// a small program among very many files, such as a kernel's module.
+func (c *comparison) isBrief(f *frame) bool {
+	const manyFiles, smallShare = 1000, 16 << 10
+	hides := c.hidesText() || len(c.ExcludeCommands) > 0
+	if !f.releases.differInSource() || f.machine() == part.NoCode || hides || c.allowance(f.detail) >= smallShare {
+		return false
+	}
+	container := f.outsideWrappers().parent
+	return container.parent != nil && container.sides[0].opened.Len() > manyFiles
+}
+
+// keepCode returns the parts of a brief program that may hold code, and blames the others on content.
+func keepCode(f *frame, r *result, pairs []match) []match {
+	r.comment("Only the code is compared; to show all, give %s 0", limits.DetailBytes)
+	r.observe(explain.Observation{Cause: report.Content, Detail: "only its code is compared"})
+	return slices.DeleteFunc(pairs, func(m match) bool {
+		p := f.either(m)
+		return p.Records == nil || p.Role.IsConsequence()
+	})
+}
+
 // A byteSample ends a hex diff of two releases at its share of the limit. Nobody reads more, and no
 // cause is looked for there.
 type byteSample struct {
@@ -82,7 +104,7 @@ type byteSample struct {
 func (c *comparison) newByteSample(view view) *byteSample {
 	const growth = 8 // from a byte to its text
 	sample := &byteSample{left: math.MaxInt64, role: view.Role}
-	if rel := view.of.releases; rel != nil && rel.rebuild() == "" && view.Role != part.DebugText {
+	if view.of.releases.differInSource() && view.Role != part.DebugText {
 		sample.left = max(leastDetail, c.allowance(view.of.detail)) / growth
 	}
 	return sample

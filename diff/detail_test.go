@@ -95,3 +95,15 @@ func TestDeepTreeIsComparedToTheBottom(t *testing.T) {
 		t.Errorf("the files are %v", r.Files)
 	}
 }
+
+func TestSmallProgramsInLargeReleasesShowOnlyCode(t *testing.T) {
+	parttest.NeedTool(t, "gcc")
+	script := twoVersions("1.0", "1.1", `mkdir d; echo "{\"version\":\"$v\"}" >d/package.json; (cd d; touch $(seq 1000))
+		echo "const char *text = \"said $side\"; int f(int x) { return x * '$side'; }" | gcc -O1 -xc -c - -o d/m.o; pack p d`)
+	r := compareScripted(t, script, "p", withDetail(4096, 1))
+	expect(t, r, "code content version", "Only the code is compared", "imul")
+	if strings.Contains(outline(t, r), "said") || verdictWith(t, r, "code *\nversion *") != report.Different {
+		t.Errorf("the data was compared, or passed without that:\n%s", outline(t, r))
+	}
+	expect(t, compareScripted(t, script, "p", diff.DefaultOptions()), "code content version", "said b")
+}

@@ -102,6 +102,8 @@ func (c *comparison) compareContent(f *frame, pair *pairing, r *result) bool {
 	if equal {
 		if pair.first().External && !f.parent.isDirectory() {
 			c.compareListed(f, r)
+		} else if !pair.oneSided() && pair.parts[0].Key != pair.parts[1].Key {
+			f.parent.recordDigests(f, pair, func() {})
 		}
 		return false
 	}

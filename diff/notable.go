@@ -189,7 +189,7 @@ func (c *comparison) noteOneSidedFiles(f *frame, r *result, pairs []match) {
 		}
 	}
 	f.noteTraits(r, [2]part.Traits{slices.Values(found[0]), slices.Values(found[1])})
-	for _, text := range slices.Concat(listed("file", "added", len(names[1]), names[1], shortened), listed("file", "removed", len(names[0]), names[0], shortened)) {
+	for _, text := range slices.Concat(listed("file", "added", len(names[1]), names[1], strings.Clone), listed("file", "removed", len(names[0]), names[0], strings.Clone)) {
 		r.noteChange(fileChange, text)
 	}
 }

@@ -16,7 +16,9 @@ func (c *comparison) dropEqual(f *frame, pairs []match) []match {
 		for _, m := range pairs[n*batch : min(len(pairs), (n+1)*batch)] {
 			if !m.oneSided() {
 				a, b := f.sides[0].opened.At(int(m.index[0])), f.sides[1].opened.At(int(m.index[1]))
-				if m.similarity == 0 && !a.External && a.Meta == nil && a.Settings == b.Settings && scan.equal(a.Reads, b.Reads) {
+				// The checksums of a renamed file have changed rows, and are checked while it is at hand.
+				isRenamed := m.similarity != 0 || f.ledger != nil && a.Key != b.Key && a.File
+				if !isRenamed && !a.External && a.Meta == nil && a.Settings == b.Settings && scan.equal(a.Reads, b.Reads) {
 					continue
 				}
 				m.size = int32(min(totalLength(a.Reads)>>10, 1<<30))

@@ -32,6 +32,9 @@ func (c *comparison) compareRecords(f *frame, pair *pairing, r *result) (errs [2
 		}
 	})
 	tables := records.Compare(sets[0], sets[1], c.pool.Each)
+	if c.isBrief(f) {
+		tables = slices.DeleteFunc(tables, func(table records.Table) bool { return table.Role != part.Code || len(table.Changes) == 0 })
+	}
 	children := make([]*result, len(tables))
 	shares := divideDetail(tables, c.allowance(pair.detail))
 	c.pool.Each(len(tables), func(i int) { children[i] = c.compareTable(f, &tables[i], shares[i]) })

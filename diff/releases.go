@@ -60,6 +60,9 @@ func (rel *releases) rebuild() string {
 	return cmp.Or(a.Rebuild, b.Rebuild)
 }
 
+// differInSource reports whether there are two releases, and neither is a rebuild of the other.
+func (rel *releases) differInSource() bool { return rel != nil && rel.rebuild() == "" }
+
 func (rel *releases) observation() explain.Observation {
 	o := explain.Observation{Cause: report.Version, Left: rel.stated[0].Version, Right: rel.stated[1].Version, Count: 1}
 	if o.Detail = rel.rebuild(); o.Detail != "" {
@@ -68,11 +71,17 @@ func (rel *releases) observation() explain.Observation {
 	return o
 }
 
-// isInput reports whether a frame's blobs are the arguments or files on disk, but for compression.
-func (f *frame) isInput() bool {
+// outsideWrappers returns the frame of the same files with their compression.
+func (f *frame) outsideWrappers() *frame {
 	for !f.isRoot() && f.parent.sides[0].opened.Wrapper {
 		f = f.parent
 	}
+	return f
+}
+
+// isInput reports whether a frame's blobs are the arguments or files on disk, but for compression.
+func (f *frame) isInput() bool {
+	f = f.outsideWrappers()
 	_, isOnDisk := f.sides[0].blob.(part.OnDisk)
 	return f.isRoot() || isOnDisk
 }
