@@ -147,7 +147,7 @@ func (c *comparison) diffRecords(r *result, view view, table *records.Table, cha
 		return
 	}
 	c.diffLines(r, view, [2]lines.Source{changedRows(table, changes, 0), changedRows(table, changes, 1)})
-	if !r.empty() {
+	if !r.empty() && (len(changes) == 1 || view.Role.IsConsequence() || !slices.ContainsFunc(changes, table.ReadsTheSame)) {
 		return
 	}
 	const detail = "the same text, from other bytes or with other targets of the same name"

@@ -10,7 +10,7 @@ import (
 func (p *printer) relocs() {
 	found := false
 	for i := range p.f.Sections {
-		if table := p.f.Relocs(&p.f.Sections[i]); table != nil && table.Section.Size > 0 {
+		if table := p.f.Relocs(&p.f.Sections[i]); table != nil && table.Stored == table.Type && table.Section.Size > 0 {
 			found = true
 			p.relocTable(table)
 		}

@@ -9,11 +9,21 @@ import (
 	"bindiff/internal/part"
 )
 
-// Constants of packed relative relocations, which debug/elf lacks.
+// Constants of packed relocations, which debug/elf lacks.
 const (
 	SectionRELR elf.SectionType = 19
 	TagRELRSize elf.DynTag      = 35
 	TagRELR     elf.DynTag      = 36
+
+	SectionCREL elf.SectionType = 0x40000014
+
+	SectionAndroidREL  elf.SectionType = 0x60000001
+	SectionAndroidRELA elf.SectionType = 0x60000002
+	SectionAndroidRELR elf.SectionType = 0x6fffff00
+	// Each of these is followed by the tag for its table's size.
+	TagAndroidREL  elf.DynTag = 0x6000000f
+	TagAndroidRELA elf.DynTag = 0x60000011
+	TagAndroidRELR elf.DynTag = 0x6fffe000
 )
 
 // Reloc is a relocation. One from a RELR table has only its Offset.
@@ -23,18 +33,29 @@ type Reloc struct {
 	Symbol, Type uint32
 }
 
-// Relocs is a relocation table. Len counts stored entries, which for RELR are not relocations.
+// Relocs is a relocation table. Len and At are for stored entries, which in a packed table are not
+// relocations.
 type Relocs struct {
 	table
 	Name    string          // the section's, or the usual one for a table without a section
-	Type    elf.SectionType // SHT_REL, SHT_RELA or SectionRELR
+	Stored  elf.SectionType // the type of its section
+	Type    elf.SectionType // what it unpacks to: SHT_REL, SHT_RELA or SectionRELR
 	Section *Section        // nil for a table found through the program headers
 	f       *File
 }
 
+// unpacked gives, for each type of section that holds relocations, the plain type with their meaning.
+var unpacked = map[elf.SectionType]elf.SectionType{
+	elf.SHT_REL: elf.SHT_REL, elf.SHT_RELA: elf.SHT_RELA, SectionRELR: SectionRELR, SectionCREL: elf.SHT_RELA,
+	SectionAndroidREL: elf.SHT_REL, SectionAndroidRELA: elf.SHT_RELA, SectionAndroidRELR: SectionRELR,
+}
+
+// HoldsRelocs reports whether the section is a table of relocations.
+func (s *Section) HoldsRelocs() bool { return unpacked[s.Type] != elf.SHT_NULL }
+
 // Relocs returns the relocation table in a section, or nil if it is not one.
 func (f *File) Relocs(s *Section) *Relocs {
-	if s.Type != elf.SHT_REL && s.Type != elf.SHT_RELA && s.Type != SectionRELR {
+	if !s.HoldsRelocs() {
 		return nil
 	}
 	r := f.relocsIn(s.Name, s.Type, s.Extent)
@@ -43,14 +64,21 @@ func (f *File) Relocs(s *Section) *Relocs {
 }
 
 func (f *File) relocsIn(name string, typ elf.SectionType, e part.Extent) *Relocs {
-	words := int64(1)
+	t := &Relocs{Name: name, Stored: typ, Type: unpacked[typ], f: f}
 	switch typ {
 	case elf.SHT_REL:
-		words = 2
+		t.table = f.table(e, 2*f.WordSize())
 	case elf.SHT_RELA:
-		words = 3
+		t.table = f.table(e, 3*f.WordSize())
+	case SectionRELR, SectionAndroidRELR:
+		t.table = f.table(e, f.WordSize())
+	default:
+		t.table = f.table(e, 1)
 	}
-	return &Relocs{table: f.table(e, words*f.WordSize()), Name: name, Type: typ, f: f}
+	if typ == SectionCREL && t.numbers().unsigned()&compactAddends == 0 {
+		t.Type = elf.SHT_REL
+	}
+	return t
 }
 
 // RelocTables returns every relocation table: those of the sections, or else of the dynamic segment.
@@ -86,6 +114,9 @@ func (d *Dynamic) relocTables() []*Relocs {
 		add(".rela.plt", elf.SHT_RELA, plt)
 	}
 	add(".relr.dyn", SectionRELR, d.sized(TagRELR, TagRELRSize))
+	add(".rel.dyn", SectionAndroidREL, d.sized(TagAndroidREL, TagAndroidREL+1))
+	add(".rela.dyn", SectionAndroidRELA, d.sized(TagAndroidRELA, TagAndroidRELA+1))
+	add(".relr.dyn", SectionAndroidRELR, d.sized(TagAndroidRELR, TagAndroidRELR+1))
 	return tables
 }
 
@@ -105,6 +136,11 @@ func (t *Relocs) At(i int) Reloc {
 	if t.Type == elf.SHT_RELA {
 		r.Addend = int64(c.word())
 	}
+	return f.split(r)
+}
+
+// split fills in a relocation's symbol and type from its Info.
+func (f *File) split(r Reloc) Reloc {
 	if !f.Is64 {
 		r.Symbol, r.Type, r.Addend = elf.R_SYM32(uint32(r.Info)), elf.R_TYPE32(uint32(r.Info)), int64(int32(r.Addend))
 		return r
@@ -117,10 +153,15 @@ func (t *Relocs) At(i int) Reloc {
 	return r
 }
 
-// All yields the relocations in order, with a RELR table unpacked.
+// All yields the relocations in order, with a packed table unpacked as far as it can be read.
 func (t *Relocs) All() iter.Seq[Reloc] {
-	if t.Type == SectionRELR {
+	switch t.Stored {
+	case SectionRELR, SectionAndroidRELR:
 		return t.unpack
+	case SectionAndroidREL, SectionAndroidRELA:
+		return t.unpackGroups
+	case SectionCREL:
+		return t.unpackCompact
 	}
 	return func(yield func(Reloc) bool) {
 		for i := range t.Len() {
@@ -128,27 +169,5 @@ func (t *Relocs) All() iter.Seq[Reloc] {
 				return
 			}
 		}
-	}
-}
-
-// unpack decodes RELR: an even entry is an address, and an odd one a bitmap of the words after it.
-func (t *Relocs) unpack(yield func(Reloc) bool) {
-	word := uint64(t.EntrySize)
-	var next uint64
-	for i := range t.Len() {
-		entry := t.f.Word(t.entry(i))
-		if entry&1 == 0 {
-			if !yield(Reloc{Offset: entry}) {
-				return
-			}
-			next = entry + word
-			continue
-		}
-		for bitmap := entry >> 1; bitmap != 0; bitmap &= bitmap - 1 {
-			if !yield(Reloc{Offset: next + uint64(bits.TrailingZeros64(bitmap))*word}) {
-				return
-			}
-		}
-		next += (8*word - 1) * word
 	}
 }

@@ -42,7 +42,7 @@ var roleCauses = [part.Derived]report.Cause{
 	part.MTime: report.FileMTime, part.Owner: report.FileOwner, part.Mode: report.FileMode,
 	part.Attributes: report.FileAttributes, part.Order: report.FileOrder,
 	part.Timestamp: report.Timestamp, part.Producer: report.Toolchain, part.Host: report.BuildHost,
-	part.BuildPath: report.BuildPath, part.RandomID: report.RandomID,
+	part.BuildPath: report.BuildPath, part.RandomID: report.RandomID, part.Revision: report.VCSRevision,
 	part.Linking: report.DynamicLinking, part.Code: report.Code, part.CodeOrder: report.LinkOrder,
 	part.Signature: report.Signature, part.Padding: report.Padding, part.Encoding: report.Compression,
 	part.Version: report.Version, part.Exports: report.Exports, part.Serialization: report.Serialization,

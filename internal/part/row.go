@@ -57,6 +57,7 @@ const (
 	Host                      // the host, user or kernel of the build
 	BuildPath                 // the build directory
 	RandomID                  // a seed, UUID or serial number
+	Revision                  // the commit, or the state of the checkout
 	Linking                   // RPATH, NEEDED, symbol versions
 	Code                      // machine code or bytecode
 	CodeOrder                 // the order of equal code

@@ -91,7 +91,7 @@ func (p *pairing) withKey(in *span, side int, i id, content uint64) uint64 {
 		return 0
 	}
 	if !p.loose || !in.renames {
-		content = mix(content, p.sides[side].recs[i].key)
+		content = mix(mix(1, content), p.sides[side].recs[i].key) // the digest may be the hash of the key
 	}
 	return content | 1<<63
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/zeebo/xxh3"
+
 	"bindiff/internal/part"
 )
 
@@ -158,12 +160,26 @@ func (p *pairing) equal(l, r id) bool {
 	lextras, rextras := left.extrasOf(l), right.extrasOf(r)
 	for k := range lrefs {
 		a, b := lextras.next(), rextras.next()
-		sameLiteral := a.literal != 0 && a.literal == b.literal
+		sameLiteral := a.literal != 0 && a.literal == b.literal && (a.offset|b.offset != 0 || !p.redirected(lrefs[k], rrefs[k]))
 		if !sameLiteral && (a.offset != b.offset || !p.sameTarget(lrefs[k], rrefs[k])) {
 			return false
 		}
 	}
 	return true
+}
+
+// redirected reports whether one address is the start of two different records, so that reading it
+// as a mere number would hide another target: they have other names, or have changed places.
+func (p *pairing) redirected(a, b id) bool {
+	left, right := p.sides[0], p.sides[1]
+	if a == none || b == none || left.free(a) || right.free(b) || left.table(a).Display == part.Never {
+		return false
+	}
+	l, r := &left.recs[a], &right.recs[b]
+	if l.key != 0 && r.key != 0 {
+		return l.key != r.key
+	}
+	return left.tableOf(a) == left.tableOf(r.mate) && (a < r.mate) != (l.mate < b)
 }
 
 func (p *pairing) sameTarget(a, b id) bool {
@@ -201,6 +217,20 @@ func (t *Table) Show(side, i int) part.Rows {
 		}
 		return name
 	})
+}
+
+// ReadsTheSame reports whether a changed record has the same rows on both sides.
+func (t *Table) ReadsTheSame(change Change) bool {
+	if slices.Contains(change[:], Absent) {
+		return false
+	}
+	var hashes [2]uint64
+	for side, i := range change {
+		for row := range t.Show(side, i) {
+			hashes[side] = xxh3.HashStringSeed(row.Text, hashes[side])
+		}
+	}
+	return hashes[0] == hashes[1]
 }
 
 // name is what a reference calls its target: a constant by its own title, and other paired records

@@ -1,6 +1,7 @@
 package elf
 
 import (
+	"debug/elf"
 	"fmt"
 
 	"bindiff/internal/elffile"
@@ -52,7 +53,8 @@ func isSysVHashOf(hash *elffile.Hash, symbols *elffile.Symbols) bool {
 		}
 	}
 	for i, found := range seen {
-		if !found && (hash.Chains.At(i) != 0 || symbols.At(i).Bind() != 0) {
+		// SPARC's symbols for the registers that a program uses are global, but have no names to look up.
+		if s := symbols.At(i); !found && (hash.Chains.At(i) != 0 || s.Bind() != elf.STB_LOCAL && s.NameOff != 0) {
 			return false
 		}
 	}

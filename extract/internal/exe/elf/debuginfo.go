@@ -46,7 +46,10 @@ func (f *file) takeDebugInfo() *dwarf.Input {
 			d.relocs[int(s.Info)] = append(d.relocs[int(s.Info)], s)
 		}
 	}
-	in := &dwarf.Input{Program: func() *program.Program { return &d.loader().Program }, Supplement: f.supplement}
+	in := &dwarf.Input{Program: func() *program.Program { return &d.loader().Program }}
+	if link := f.Section(altLinkName); link != nil {
+		in.Supplement = func() *dwarf.Input { return f.supplement(link) }
+	}
 	for _, s := range sections {
 		in.Sections = append(in.Sections, d.describe(s))
 	}
@@ -86,11 +89,7 @@ func (d *debugSections) address(s elffile.Symbol) uint64 {
 }
 
 // supplement returns the debug information that dwz moved to another file, if the same side has it.
-func (f *file) supplement() *dwarf.Input {
-	link := f.Section(altLinkName)
-	if link == nil {
-		return nil
-	}
+func (f *file) supplement(link *section) *dwarf.Input {
 	data, _ := part.ReadAll(f.Data(link), f.env) // nil has no ID
 	_, id, _ := bytes.Cut(data, []byte{0})
 	if shared := f.byID(hex.EncodeToString(id)); shared != nil {

@@ -3,11 +3,9 @@
 package elf
 
 import (
-	"bytes"
 	"debug/elf"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -18,6 +16,7 @@ import (
 	"bindiff/extract/internal/program"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
+	"bindiff/internal/paged"
 	"bindiff/internal/part"
 )
 
@@ -145,10 +144,28 @@ func (f *file) leftoverParts() (parts []part.Part) {
 		parts = append(parts, part.Part{
 			Key: "section " + s.Name, Label: "strings in " + s.Name, Command: "readelf --wide --decompress --string-dump=" + s.Name + " {}",
 			Reads: []part.Extent{s.Extent}, Shows: []part.Extent{s.Extent},
-			Text: func() io.Reader { return nulsAsNewlines{part.NewReader(f.Data(s))} },
+			Rows: f.stringRows(s),
 		})
 	}
 	return parts
+}
+
+// stringRows shows the NUL-terminated strings of a section.
+func (f *file) stringRows(s *section) part.Rows {
+	return func(yield func(part.Row, error) bool) {
+		table := paged.New(f.Data(s), 0)
+		for off := uint64(0); table.Has(off); {
+			text := table.Bytes(off)
+			for _, line := range program.TextLines(text) {
+				if !yield(part.Row{Text: line}, nil) {
+					return
+				}
+			}
+			if off += uint64(len(text)); !table.Has(off) || table.From(int64(off))[0] == 0 { // else a long one was cut
+				off++
+			}
+		}
+	}
 }
 
 func leftoverRole(s *section) part.Role {
@@ -156,18 +173,6 @@ func leftoverRole(s *section) part.Role {
 		return part.Code
 	}
 	return part.Plain
-}
-
-type nulsAsNewlines struct{ io.Reader }
-
-func (r nulsAsNewlines) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	for i, b := range p[:n] {
-		if b == 0 {
-			p[i] = '\n'
-		}
-	}
-	return n, err
 }
 
 func hexDumpCommand(s *section) string {
@@ -193,32 +198,6 @@ func (f *file) hexPart(s *section, role part.Role) part.Part {
 		p.Label, p.Command = p.Hex.Realigned, p.Label
 	}
 	return p
-}
-
-// generator returns the compiler that .comment names: the last one, since the first is often that of
-// the C library's start-up code.
-func (f *file) generator() string {
-	const longest = 4 << 10
-	s := f.Section(".comment")
-	if s == nil {
-		return ""
-	}
-	data, err := part.Read(f.Blob, s.Extent.Off, min(s.Extent.Len, longest))
-	if err != nil {
-		return ""
-	}
-	generator := ""
-	for entry := range bytes.SplitSeq(data, []byte{0}) {
-		switch text := string(entry); {
-		case strings.HasPrefix(text, "rustc "), strings.Contains(text, "clang version"):
-			text, _, _ = strings.Cut(text, " (")
-			return text
-		case strings.HasPrefix(text, "GCC: "):
-			_, version, _ := strings.Cut(text, ") ")
-			generator = strings.TrimSpace("GCC " + version)
-		}
-	}
-	return generator
 }
 
 // hash returns the hash of some of the file's bytes. Comparing the files reports any that fail.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +40,8 @@ func TestRawViewsAreThoseOfTheirCommands(t *testing.T) {
 
 func TestIndexesAreVerified(t *testing.T) {
 	const wrong = "does not match"
-	sample := parttest.Samples(t, Format.Name)[1]
+	samples := parttest.Samples(t, Format.Name)
+	sample := samples[slices.IndexFunc(samples, func(s parttest.Sample) bool { return s.Case == "code" })]
 	tables := func(data []byte) string {
 		dump := parttest.Open(t, Format, data, parttest.NewEnv(t, "file"))
 		var text strings.Builder

@@ -4,8 +4,6 @@ import (
 	"debug/elf"
 	"slices"
 
-	"github.com/zeebo/xxh3"
-
 	"bindiff/extract/internal/program"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
@@ -21,37 +19,17 @@ const entryOffset = 24
 // are left out. Those are paired by that name anyway, and would double the memory needed.
 const manyExports = 200_000
 
-// leadingTo completes a table whose records are a name and an address.
-func leadingTo(table part.Table, layout *program.Layout, n int, at func(i int) (string, uint64)) part.Table {
-	table.Len = n
-	table.Record = func(i int) part.Record {
-		key, addr := at(i)
-		return part.Record{Key: key, Digest: xxh3.HashString(key), Refs: []part.Ref{layout.Ref(addr)}}
-	}
-	table.Rows = func(i int, name func(part.Ref) string) part.Rows {
-		key, addr := at(i)
-		return part.RowsOf(part.Property(elftext.Demangle(key), part.Content, name(layout.Ref(addr))))
-	}
-	return table
-}
-
 // entryPoints returns the code that the loader runs.
-func (p *loader) entryPoints() (names []string, addresses []uint64) {
+func (p *loader) entryPoints() (entries []program.Entry) {
 	if p.Entry != 0 {
-		names, addresses = append(names, "entry point"), append(addresses, p.Entry)
+		entries = append(entries, program.Entry{Name: "entry point", Addr: p.Entry})
 	}
 	for dynamic, i := p.Dynamic(), 0; dynamic != nil && i < dynamic.Len(); i++ {
 		if d := dynamic.At(i); d.Tag == elf.DT_INIT || d.Tag == elf.DT_FINI {
-			names, addresses = append(names, elftext.DynamicTag(p.Machine, d.Tag)), append(addresses, d.Val)
+			entries = append(entries, program.Entry{Name: elftext.DynamicTag(p.Machine, d.Tag), Addr: d.Val})
 		}
 	}
-	return names, addresses
-}
-
-func (p *loader) entryTable(layout *program.Layout) part.Table {
-	names, addresses := p.entryPoints()
-	table := part.Table{Key: "entry points", Noun: "entry point", Command: "readelf --wide --file-header {}"}
-	return leadingTo(table, layout, len(names), func(i int) (string, uint64) { return names[i], addresses[i] })
+	return entries
 }
 
 // exportTable lists what each exported function and object is. The symbol tables show their names.
@@ -74,14 +52,14 @@ func (p *loader) exportTable(layout *program.Layout) part.Table {
 		}))
 	}
 	versions := p.Versions()
-	table := part.Table{Key: "targets of exports", Noun: "export", Origin: part.FromLinker, Display: part.ChangesOnly, Command: symbolsCommand}
-	return leadingTo(table, layout, len(exports), func(i int) (string, uint64) {
+	return layout.ExportTable(len(exports), func(i int) program.Entry {
 		s := symbols.At(int(exports[i]))
 		name := symbols.NameBytes(s)
+		entry := program.Entry{Name: string(name), Addr: p.address(s)}
 		if symbols.Dynamic {
-			return string(name) + string(elftext.AppendVersion(nil, name, versions.Of(int(exports[i])))), p.address(s)
+			entry.Name += string(elftext.AppendVersion(nil, name, versions.Of(int(exports[i]))))
 		}
-		return string(name), p.address(s)
+		return entry
 	})
 }
 

@@ -25,6 +25,7 @@ type bounds struct {
 	paddedEnds   map[uint64]bool // rounded up to 8 bytes, as patchelf does
 	code         []*section
 	loads        []elffile.Prog
+	codeAbsent   bool // it is a debug file, which keeps only the headers of what is loaded
 }
 
 func (f *file) findBounds() *bounds {
@@ -33,6 +34,7 @@ func (f *file) findBounds() *bounds {
 	for i := range f.sections {
 		if s := &f.sections[i]; s.Has(elf.SHF_ALLOC) {
 			b.starts[s.Addr], b.ends[s.Addr+s.Size], b.paddedEnds[(s.Addr+s.Size+7)&^7] = true, true, true
+			b.codeAbsent = b.codeAbsent || s.Has(elf.SHF_EXECINSTR) && s.Type == elf.SHT_NOBITS
 			if s.Has(elf.SHF_EXECINSTR) && len(b.code) < most {
 				b.code = append(b.code, s)
 			}
@@ -81,6 +83,24 @@ func (f *file) segmentFits(p elffile.Prog) bool {
 	return (b.starts[p.Vaddr] || p.Off <= headersEnd || p.Vaddr%page == 0) && isEnd(p.Filesz) && isEnd(p.Memsz)
 }
 
+// neededAccess returns the permissions that the sections in a loaded segment ask for.
+func (f *file) neededAccess(p elffile.Prog) elf.ProgFlag {
+	access := elf.PF_R
+	for i := range f.Sections {
+		s := &f.Sections[i]
+		if !isInMemory(s) || s.Addr-p.Vaddr >= p.Memsz || s.Size == 0 {
+			continue
+		}
+		if s.Has(elf.SHF_WRITE) {
+			access |= elf.PF_W
+		}
+		if s.Has(elf.SHF_EXECINSTR) {
+			access |= elf.PF_X
+		}
+	}
+	return access
+}
+
 // sectionFits reports whether a section's header agrees with the segments, with itself and with its name.
 func (f *file) sectionFits(s *section) bool {
 	const access = uint64(elf.SHF_WRITE | elf.SHF_ALLOC | elf.SHF_EXECINSTR)
@@ -110,7 +130,8 @@ func (f *file) sectionFits(s *section) bool {
 var sizeTags = map[elf.DynTag]elf.DynTag{
 	elf.DT_PLTRELSZ: elf.DT_JMPREL, elf.DT_RELASZ: elf.DT_RELA, elf.DT_RELSZ: elf.DT_REL, elf.DT_STRSZ: elf.DT_STRTAB,
 	elf.DT_INIT_ARRAYSZ: elf.DT_INIT_ARRAY, elf.DT_FINI_ARRAYSZ: elf.DT_FINI_ARRAY, elf.DT_PREINIT_ARRAYSZ: elf.DT_PREINIT_ARRAY,
-	elffile.TagRELR - 1: elffile.TagRELR,
+	elffile.TagRELRSize: elffile.TagRELR, elffile.TagAndroidRELR + 1: elffile.TagAndroidRELR,
+	elffile.TagAndroidREL + 1: elffile.TagAndroidREL, elffile.TagAndroidRELA + 1: elffile.TagAndroidRELA,
 }
 
 // fitsSections reports whether a dynamic entry that locates a table names a section's start or end.
@@ -124,7 +145,8 @@ func (f *file) fitsSections(dynamic *elffile.Dynamic, d elffile.Dyn) bool {
 	}
 	switch d.Tag {
 	case elf.DT_JMPREL, elf.DT_RELA, elf.DT_REL, elffile.TagRELR, elf.DT_STRTAB, elf.DT_SYMTAB, elf.DT_HASH, elf.DT_GNU_HASH, elf.DT_PLTGOT,
-		elf.DT_INIT_ARRAY, elf.DT_FINI_ARRAY, elf.DT_PREINIT_ARRAY, elf.DT_VERSYM, elf.DT_VERDEF, elf.DT_VERNEED:
+		elf.DT_INIT_ARRAY, elf.DT_FINI_ARRAY, elf.DT_PREINIT_ARRAY, elf.DT_VERSYM, elf.DT_VERDEF, elf.DT_VERNEED,
+		elffile.TagAndroidREL, elffile.TagAndroidRELA, elffile.TagAndroidRELR:
 		return d.Val == 0 || f.bounds().starts[d.Val]
 	case elf.DT_SYMENT, elf.DT_RELAENT, elf.DT_RELENT:
 		word := uint64(f.WordSize())

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bindiff/extract/internal/exe/provenance"
+	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
 )
@@ -124,25 +125,52 @@ func (f *file) headerEntries(fill []part.Extent) []entry {
 }
 
 func (f *file) segmentEntries() []entry {
+	const mostChecked = 64 // far more than linkers make; each check looks at every section
 	entries := make([]entry, len(f.Progs))
 	for i, p := range f.Progs {
-		name := elftext.SegmentType(f.Machine, p.Type)
-		flags := elftext.SegmentFlags(p.Flags)
-		if other := p.Flags &^ (elf.PF_R | elf.PF_W | elf.PF_X); other != 0 {
-			flags += " " + hexOf(uint64(other))
-		}
-		// Linkers and patchers make these segments to fit the sections.
-		role, both := part.Plain, elf.PF_W|elf.PF_X
-		if slices.Contains([]elf.ProgType{elf.PT_LOAD, elf.PT_NOTE, elf.PT_PHDR}, p.Type) && p.Flags&both != both && p.Flags < 8 {
-			role = part.Derived
-		}
-		row := part.Keyed(name).Mark(role, fmt.Sprintf("%-14s %s", name, flags)).Mark(part.Derived, ", aligned to "+hexOf(p.Align))
-		if p.Type == elf.PT_GNU_STACK && p.Memsz != 0 {
-			row = row.Add(", of " + hexOf(p.Memsz) + " bytes")
-		}
-		entries[i] = entry{withVerdict(row, f.segmentFits(p)), mix(p.Off, p.Vaddr, p.Paddr, p.Filesz, p.Memsz)}
+		entries[i] = entry{withVerdict(f.segmentRow(p, i < mostChecked), f.segmentFits(p)), mix(p.Off, p.Vaddr, p.Paddr, p.Filesz, p.Memsz)}
 	}
 	return entries
+}
+
+// segmentRow shows a segment's type, permissions and alignment. If check is set, it finds out which
+// of those only follow from the sections.
+func (f *file) segmentRow(p elffile.Prog, check bool) part.Row {
+	name, flags := elftext.SegmentType(f.Machine, p.Type), elftext.SegmentFlags(p.Flags)
+	if other := p.Flags &^ (elf.PF_R | elf.PF_W | elf.PF_X); other != 0 {
+		flags += " " + hexOf(uint64(other))
+	}
+	row, kind, alignment := part.Keyed(name), fmt.Sprintf("%-14s %s", name, flags), ", aligned to "+hexOf(p.Align)
+	check = check && len(f.Sections) > 0
+	switch {
+	case p.Type == elf.PT_NOTE || p.Type == elf.PT_PHDR: // linkers and patchers make these to fit the sections
+		return row.Mark(part.Derived, kind+alignment)
+	case p.Type == elf.PT_LOAD && check && p.Flags == f.neededAccess(p) && ^p.Flags&(elf.PF_W|elf.PF_X) != 0:
+		return row.Mark(part.Derived, kind).Mark(part.Linking, alignment).Advise(linkerFlagsAdvice)
+	case p.Type == elf.PT_LOAD:
+		return row.Mark(part.Linking, kind).Advise(linkerFlagsAdvice).Mark(part.Linking, alignment).Advise(linkerFlagsAdvice)
+	case p.Type == elf.PT_GNU_STACK && p.Memsz != 0:
+		kind += ", of " + hexOf(p.Memsz) + " bytes"
+	case p.Type != elf.PT_GNU_STACK && p.Type != elf.PT_GNU_RELRO:
+		return row.Add(kind).Mark(part.Derived, alignment)
+	}
+	row = row.Mark(part.Linking, kind).Advise(linkerFlagsAdvice).Mark(part.Derived, alignment)
+	if p.Type == elf.PT_GNU_RELRO && check {
+		row = row.Mark(part.DebugInfo, ", over "+f.sectionsIn(p))
+	}
+	return row
+}
+
+// sectionsIn names the first sections that end in a segment.
+func (f *file) sectionsIn(p elffile.Prog) string {
+	const most = 32
+	var names []string
+	for i := range f.Sections {
+		if s := &f.Sections[i]; len(names) < most && isInMemory(s) && s.Name != relroPaddingName && s.Addr+s.Size-p.Vaddr-1 < p.Memsz {
+			names = append(names, s.Name)
+		}
+	}
+	return strings.Join(names, " ")
 }
 
 func (f *file) sectionEntries() []entry {
@@ -150,13 +178,36 @@ func (f *file) sectionEntries() []entry {
 	for i := range f.sections {
 		s := &f.sections[i]
 		text := fmt.Sprintf("%s %s %s", s.Name, elftext.SectionType(f.Machine, s.Type), elftext.SectionFlags(f.File, s.Flags))
-		row := withVerdict(sectionRow(s, text), f.sectionFits(s))
+		row := withVerdict(f.withDemands(sectionRow(s, text), s), f.sectionFits(s))
 		entries[i] = entry{row, mix(uint64(i), s.Addr, s.Offset, s.Size, s.Addralign, s.Entsize)}
 	}
 	for _, s := range f.folded {
 		entries[s.Index].place = mix(entries[s.Index].place, f.hash(s.Extent))
 	}
 	return entries
+}
+
+// relroPaddingName is the section with which lld and mold fill up the last page that becomes read-only.
+const relroPaddingName = ".relro_padding"
+
+// isZeroed reports whether a section is variables that start as zeros, and so have only a size.
+func (f *file) isZeroed(s *section) bool {
+	return s.Type == elf.SHT_NOBITS && s.Has(elf.SHF_WRITE) && s.Name != relroPaddingName && !f.bounds().codeAbsent
+}
+
+// withDemands adds what a section asks of the loader and no bytes show. Only other code explains a
+// change in that; a longer string does not.
+func (f *file) withDemands(row part.Row, s *section) part.Row {
+	const usualAlignment = 64 // compilers raise that of a long string up to here
+	// GNU ld ends the section on a word, so one that need not start on a word varies by a few bytes.
+	varies := s.Addralign < uint64(f.WordSize()) && s.Size < usualAlignment && !s.Has(elf.SHF_TLS) && !f.isUnplaced()
+	if f.isZeroed(s) && !varies {
+		row = row.Mark(part.DebugInfo, fmt.Sprintf(", %d bytes", s.Size))
+	}
+	if s.Has(elf.SHF_ALLOC) && s.Addralign > usualAlignment {
+		row = row.Mark(part.DebugInfo, ", aligned to "+hexOf(s.Addralign))
+	}
+	return row
 }
 
 // sectionRow returns the row of a section, whose text starts with its name.

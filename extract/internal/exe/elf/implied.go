@@ -91,7 +91,7 @@ func impliedTables(f *elffile.File) (tables []section) {
 	add(".gnu.version_d", elf.SHT_GNU_VERDEF, versions.DefsExtent)
 	add(".gnu.version_r", elf.SHT_GNU_VERNEED, versions.NeedsExtent)
 	for _, relocs := range f.RelocTables() {
-		add(relocs.Name, relocs.Type, relocs.Extent)
+		add(relocs.Name, relocs.Stored, relocs.Extent)
 	}
 	return tables
 }

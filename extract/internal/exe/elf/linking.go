@@ -5,6 +5,7 @@ import (
 	"debug/elf"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 
 	"bindiff/internal/elffile"
@@ -35,40 +36,48 @@ func (f *file) linkingPart() []part.Part {
 		}
 	}
 	return recordsPart("dynamic linking", shows, []part.Extent{f.SectionsExtent}, func() ([]part.Table, error) {
-		tables := []part.Table{
-			listed(part.Table{Key: "dynamic section", Noun: "dynamic entry", Origin: part.ForLoader, Role: part.Linking, Command: "readelf --wide --dynamic {}"},
-				append(interpreter[:len(interpreter):len(interpreter)], f.dynamicEntries(dynamic)...)),
-		}
+		settings, places := f.dynamicEntries(dynamic)
+		table := part.Table{Key: "dynamic section", Noun: "dynamic entry", Origin: part.ForLoader, Role: part.Linking, Command: "readelf --wide --dynamic {}"}
+		tables := []part.Table{listed(table, slices.Concat(interpreter, settings))}
+		table.Key, table.Origin = "tables for the loader", part.ForImports // code asks for them, as it does for imports
+		tables = append(tables, listed(table, places))
 		if symbols != nil {
 			tables = append(tables, f.dynamicSymbolTables(symbols)...)
 			tables = append(tables,
 				listed(part.Table{Key: "symbol versions", Noun: "version", Role: part.Linking, Command: "readelf --wide --version-info {}"}, f.versionEntries()),
-				f.hashChecks(dynamic, symbols), f.unusedDynamicStrings(dynamic, symbols), f.reservedBytes(dynamic, symbols))
+				f.hashChecks(dynamic, symbols), f.unusedDynamicStrings(dynamic, symbols), blankedStrings(symbols.Names), f.reservedBytes(dynamic, symbols))
 		}
 		return tables, f.Versions().Err
 	})
 }
 
-func (f *file) dynamicEntries(dynamic *elffile.Dynamic) (entries []entry) {
+// dynamicEntries returns the entries that hold a setting, and those that only say where a table lies.
+func (f *file) dynamicEntries(dynamic *elffile.Dynamic) (settings, places []entry) {
 	libraries := 0
 	for i := 0; dynamic != nil && i < dynamic.Len(); i++ {
 		d := dynamic.At(i)
 		tag := elftext.DynamicTag(f.Machine, d.Tag)
-		row := part.Keyed(tag).Add(fmt.Sprintf("%-14s ", tag))
-		switch {
-		case d.Tag == elf.DT_NULL:
-		case d.Tag == elf.DT_NEEDED: // their order decides which library supplies a symbol
+		if d.Tag == elf.DT_NULL {
+			continue
+		}
+		if elftext.DynamicString(d.Tag) == "" && isLayoutTag(d.Tag) {
+			places = append(places, entry{withVerdict(part.Keyed(tag).Add(tag), f.fitsSections(dynamic, d)), d.Val})
+			continue
+		}
+		row := part.Keyed(tag).Add(fmt.Sprintf("%-14s ", tag)).Mark(part.Linking, elftext.DynamicValue(f.File, d))
+		switch d.Tag {
+		case elf.DT_NEEDED: // their order decides which library supplies a symbol
 			libraries++
 			row.Key += fmt.Sprint(" ", libraries)
-			fallthrough
-		case elftext.DynamicString(d.Tag) != "", !isLayoutTag(d.Tag):
-			entries = append(entries, entry{row: row.Mark(part.Linking, elftext.DynamicValue(f.File, d))})
-		default:
-			entries = append(entries, entry{withVerdict(part.Keyed(tag).Mark(part.Derived, tag), f.fitsSections(dynamic, d)), d.Val})
+		case elf.DT_FLAGS, elf.DT_FLAGS_1, elf.DT_BIND_NOW:
+			row = row.Advise(linkerFlagsAdvice)
 		}
+		settings = append(settings, entry{row: row})
 	}
-	return entries
+	return settings, places
 }
+
+const linkerFlagsAdvice = "Give both builds the same linker and LDFLAGS, such as -z relro, -z now and -z noexecstack."
 
 // isLayoutTag reports whether the value of a dynamic entry is an address, a size or a count.
 func isLayoutTag(tag elf.DynTag) bool {
@@ -76,7 +85,9 @@ func isLayoutTag(tag elf.DynTag) bool {
 	case elf.DT_FLAGS, elf.DT_FLAGS_1, elf.DT_POSFLAG_1, elf.DT_FEATURE, elf.DT_BIND_NOW, elf.DT_TEXTREL, elf.DT_SYMBOLIC, elf.DT_PLTREL, elf.DT_DEBUG:
 		return false
 	}
-	return tag <= elffile.TagRELR+1 || tag >= elf.DT_ADDRRNGLO && tag <= elf.DT_HIPROC
+	within := func(first, last elf.DynTag) bool { return tag >= first && tag <= last }
+	return within(0, elffile.TagRELR+1) || within(elf.DT_ADDRRNGLO, elf.DT_HIPROC) ||
+		within(elffile.TagAndroidREL, elffile.TagAndroidRELA+1) || within(elffile.TagAndroidRELR, elffile.TagAndroidRELR+3)
 }
 
 func (f *file) versionEntries() (entries []entry) {
@@ -117,17 +128,23 @@ func wrongHash(name string, hash uint32) string {
 func (f *file) dynamicSymbolTables(symbols *elffile.Symbols) []part.Table {
 	var imports, exports []int32
 	for i := 1; i < symbols.Len(); i++ {
-		if symbols.At(i).Shndx == elf.SHN_UNDEF {
+		if symbols.At(i).Shndx == elf.SHN_UNDEF || f.Versions().Of(i).Needed { // or the copy of another file's variable
 			imports = append(imports, int32(i))
 		} else {
 			exports = append(exports, int32(i))
 		}
 	}
-	table := func(key, noun string, origin part.Origin, indexes []int32) part.Table {
-		t := part.Table{Key: key, Noun: noun, Role: part.Linking, Origin: origin}
+	offered := part.Exports
+	if f.Section(goInfoName) != nil && f.ProgByType(elf.PT_INTERP) != nil {
+		offered = part.Linking // a Go program offers nothing, and exports cgo's glue if the system's linker finished it
+	}
+	table := func(t part.Table, indexes []int32) part.Table {
 		return f.symbolTable(t, symbols, len(indexes), func(i int) int { return int(indexes[i]) })
 	}
-	return []part.Table{table("imports", "import", part.ForImports, imports), table("exports", "export", part.ForLoader, exports)}
+	return []part.Table{
+		table(part.Table{Key: "imports", Noun: "import", Role: part.Linking, Origin: part.ForImports}, imports),
+		table(part.Table{Key: "exports", Noun: "export", Role: offered, Origin: part.ForLoader}, exports),
+	}
 }
 
 // unusedDynamicStrings lists what is left in .dynstr that nothing names, as after patchelf.
@@ -151,6 +168,27 @@ func (f *file) unusedDynamicStrings(dynamic *elffile.Dynamic, symbols *elffile.S
 		}
 	}
 	return used.rest(part.Table{Key: "unused dynamic strings", Role: part.Linking}, known)
+}
+
+// blankedStrings lists the runs of zeros in .dynstr. CMake links with the build folder as the search
+// path and overwrites it so when it installs, which leaves the folder's length behind.
+func blankedStrings(names *elffile.Strings) part.Table {
+	const shortest = 8 // fewer zeros may only align the table
+	var entries []entry
+	for off := uint64(0); names.Has(off); {
+		off += uint64(len(names.Bytes(off))) + 1
+		start := off
+		for names.Has(off) && names.From(int64(off))[0] == 0 {
+			off++
+		}
+		if off-start >= shortest {
+			row := part.Keyed("search path").Add("search path: ").Mark(part.BuildPath, fmt.Sprintf("%d blanked bytes", off-start)).
+				Advise("CMake linked with the build folder as the search path, and blanked that when it installed. " +
+					"Configure with -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON.")
+			entries = append(entries, entry{row: row})
+		}
+	}
+	return listed(part.Table{Key: "blanked dynamic strings", Noun: "blanked string", Command: "readelf --wide --decompress --string-dump"}, entries)
 }
 
 // reservedBytes lists the parts of the loader's tables that should be zero and are not.

@@ -33,7 +33,7 @@ func isSlots(s *section) bool {
 
 // isUnwind matches the sections that are shown with the functions that they describe.
 func (f *file) isUnwind(s *section) bool {
-	return s.Name == framesName || s.Name == frameIndexName || s.Name == goTableName || s.Name == ".data.rel.ro"+goTableName || s.Name == goModuleName ||
+	return s.Name == framesName || s.Name == frameIndexName || s.Name == stackFramesName || s.Name == goTableName || s.Name == ".data.rel.ro"+goTableName || s.Name == goModuleName ||
 		strings.HasPrefix(s.Name, ".gcc_except_table") || f.Machine == elf.EM_ARM && s.Type == sectionARMIndex
 }
 
@@ -142,7 +142,7 @@ func kindOf(s *section) program.Kind {
 func (f *file) load(kinds []program.Kind) *loader {
 	p := &loader{file: f, Program: program.Program{
 		Blob: f.Blob, Arch: arch.ForELF(f.Machine), Order: f.Order, WordSize: int(f.WordSize()), Absolute: f.Type == elf.ET_EXEC && !f.isUnplaced(),
-		CountedStrings: f.Section(goInfoName) != nil || strings.HasPrefix(f.generator(), "rustc"),
+		CountedStrings: f.Section(goInfoName) != nil || strings.HasPrefix(f.commentedCompiler(), "rustc"),
 	}}
 	p.addSections(kinds)
 	p.addSymbols()
@@ -158,16 +158,17 @@ func (p *loader) records(relocs []bool, unwindSections []*section) []part.Table 
 	unwind := p.readUnwind(unwindSections)
 	var goTables []part.Table
 	if p.file.Section(goInfoName) != nil {
-		goTables = goruntime.Add(&p.Program, p.env)
+		goTables = goruntime.Add(&p.Program, p.goInfo().Modules, p.env)
 	}
-	_, entries := p.entryPoints()
-	for _, addr := range entries {
-		p.addFunction(program.Symbol{Addr: addr})
+	entries := p.entryPoints()
+	for _, entry := range entries {
+		p.addFunction(program.Symbol{Addr: entry.Addr})
 	}
+	p.followDescriptors()
 	layout := p.Layout(p.env.Each)
 	p.Symbols, p.Targets = nil, nil
 	return slices.Concat(layout.Tables(), []part.Table{
-		unwind.table(layout), unwind.indexCheck(), others.table(layout), p.overwrittenTable(layout), p.entryTable(layout), p.exportTable(layout),
+		unwind.table(layout), unwind.indexCheck(), others.table(layout), p.overwrittenTable(layout), layout.EntryTable(entries), p.exportTable(layout),
 	}, goTables)
 }
 
@@ -252,6 +253,24 @@ func (p *loader) addFunction(symbol program.Symbol) {
 		symbol.Addr, symbol.Thumb = symbol.Addr&^1, symbol.Addr&1 == 1
 	}
 	p.Symbols = append(p.Symbols, symbol)
+}
+
+// followDescriptors marks the code of each function in the first 64-bit PowerPC ABI. A function's
+// symbol is there the address of a descriptor in .opd, which starts with that of its code.
+func (p *loader) followDescriptors() {
+	const descriptorSize = 24
+	opd := p.file.Section(".opd")
+	if p.Machine != elf.EM_PPC64 || opd == nil {
+		return
+	}
+	start := p.addresses[opd.Index]
+	for i := range p.Symbols {
+		if symbol := p.Symbols[i]; symbol.Addr-start < opd.Size {
+			p.Symbols[i].Size = descriptorSize
+			symbol.Addr = p.Pointer(symbol.Addr)
+			p.Symbols = append(p.Symbols, symbol)
+		}
+	}
 }
 
 func (p *loader) address(s elffile.Symbol) uint64 {

@@ -36,7 +36,7 @@ func (f *file) rawParts() []part.Part {
 	view(elfview.Sections, part.Derived, headers[2:], tables, nil)
 	if len(f.Sections) > 0 {
 		view(elfview.Symbols, part.Derived, f.fold(ofType(elf.SHT_SYMTAB, elf.SHT_DYNSYM)), tables, markSymbol)
-		view(elfview.Relocs, part.Derived, f.fold(isRelocs), tables, nil)
+		view(elfview.Relocs, part.Derived, f.fold(ofType(elf.SHT_REL, elf.SHT_RELA, elffile.SectionRELR)), tables, nil)
 		view(elfview.Versions, part.Derived, f.fold(isVersions), tables, markLinking)
 	}
 	view(elfview.Dynamic, part.Derived, f.fold(ofType(elf.SHT_DYNAMIC)), tables, markLinking)
@@ -54,7 +54,7 @@ func (f *file) rawParts() []part.Part {
 }
 
 var (
-	isRelocs   = ofType(elf.SHT_REL, elf.SHT_RELA, elffile.SectionRELR)
+	isRelocs   = (*section).HoldsRelocs
 	isVersions = ofType(elf.SHT_GNU_VERSYM, elf.SHT_GNU_VERDEF, elf.SHT_GNU_VERNEED)
 )
 
@@ -66,7 +66,7 @@ func rawRole(s *section) part.Role {
 		return part.Producer
 	case s.Name == ".interp":
 		return part.Linking
-	case ofType(elf.SHT_STRTAB, elf.SHT_HASH, elf.SHT_GNU_HASH, elf.SHT_INIT_ARRAY, elf.SHT_FINI_ARRAY)(s), isStubs(s), isSlots(s),
+	case ofType(elf.SHT_STRTAB, elf.SHT_HASH, elf.SHT_GNU_HASH, elf.SHT_INIT_ARRAY, elf.SHT_FINI_ARRAY)(s), isStubs(s), isSlots(s), isRelocs(s),
 		named(framesName, frameIndexName)(s), strings.HasPrefix(s.Name, ".debug_") && !s.Has(elf.SHF_STRINGS):
 		return part.Derived
 	case s.Has(elf.SHF_EXECINSTR):

@@ -22,11 +22,21 @@ type relocKind struct {
 	base     bool  // the load address is added: RELATIVE
 	slot     bool  // the field's old content is no addend
 	relative bool
+	lead     uint64 // how far into its instruction the field lies, which the addend makes up for
+}
+
+// relocName names a type of relocation. MIPS64 packs up to three into one, which apply in turn.
+func relocName(machine elf.Machine, typ uint32) string {
+	if machine == elf.EM_MIPS && typ > 0xff {
+		return elftext.RelocType(machine, typ&0xff) + "/" + relocName(machine, typ>>8)
+	}
+	return elftext.RelocType(machine, typ)
 }
 
 func (p *loader) relocKind(typ uint32) relocKind {
-	name := elftext.RelocType(p.Machine, typ)
-	_, last, _ := strings.Cut(strings.TrimPrefix(strings.Replace(name, "X86_64", "X86", 1), "R_"), "_")
+	name := relocName(p.Machine, typ)
+	first, _, _ := strings.Cut(name, "/")
+	_, last, _ := strings.Cut(strings.TrimPrefix(strings.Replace(first, "X86_64", "X86", 1), "R_"), "_")
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(last, w) })
 	}
@@ -35,11 +45,14 @@ func (p *loader) relocKind(typ uint32) relocKind {
 	case has("NONE", "COPY", "DESC_CALL"):
 	case !p.isUnplaced():
 		kind.size = uint8(p.File.WordSize())
-	case slices.Contains([]string{"64", "ABS64", "PREL64", "PC64", "ADDR64", "REL64"}, last):
+	case strings.HasSuffix(name, "/R_MIPS_64"), slices.Contains([]string{"64", "ABS64", "PREL64", "PC64", "ADDR64", "REL64"}, last):
 		kind.size = 8
 	case slices.Contains([]string{"32", "ABS32", "PREL32", "REL32", "ADDR32", "PC32", "TARGET1", "TARGET2", "GPREL32", "GOT_PREL", "BASE_PREL", "PREL31"}, last),
 		(p.Machine == elf.EM_X86_64 || p.Machine == elf.EM_386) && !has("8", "16", "64"):
 		kind.size = 4
+	}
+	if p.Machine == elf.EM_S390 && (has("DBL") || strings.HasSuffix(last, "ENT")) {
+		kind.lead = cmp.Or(map[string]uint64{"PC12DBL": 1, "PLT12DBL": 1, "PC24DBL": 3, "PLT24DBL": 3}[last], 2)
 	}
 	return kind
 }
@@ -52,7 +65,7 @@ func (p *loader) addFixups(relocs []bool) *looseRelocs {
 		if typ == 0 {
 			return ""
 		}
-		return elftext.RelocType(p.Machine, typ)
+		return relocName(p.Machine, typ)
 	}
 	room := 0
 	for _, table := range p.RelocTables() {
@@ -79,6 +92,9 @@ func (p *loader) addFixups(relocs []bool) *looseRelocs {
 				kind = p.relocKind(r.Type)
 				kinds[r.Type] = kind
 			}
+			if p.Machine == elf.EM_MIPS && elf.R_MIPS(r.Type&0xff) == elf.R_MIPS_REL32 && r.Symbol == 0 {
+				kind.base = true // MIPS has no type of its own for RELATIVE
+			}
 			addr := base + r.Offset
 			if holder == nil || addr-holder.Addr >= holder.Size {
 				holder = p.Program.Section(addr)
@@ -95,12 +111,13 @@ func (p *loader) addFixups(relocs []bool) *looseRelocs {
 		}
 	}
 	p.addReservedSlots()
+	p.addMIPSSlots()
 	p.SortFixups()
 	return loose
 }
 
 func (p *loader) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, addr uint64) program.Fixup {
-	fixup := program.Fixup{Addr: addr, Target: uint64(r.Addend), Type: r.Type, Size: kind.size, Relative: kind.relative}
+	fixup := program.Fixup{Addr: addr, Target: uint64(r.Addend) - kind.lead, Type: r.Type, Size: kind.size, Relative: kind.relative}
 	switch {
 	case table.Type == elf.SHT_RELA || kind.slot:
 		p.noteOverwritten(&fixup, r.Addend)
@@ -133,6 +150,31 @@ func (p *loader) addReservedSlots() {
 		if s.Kind == program.Slots && p.Dynamic() != nil && !slices.ContainsFunc(p.Fixups, func(f program.Fixup) bool { return f.Addr == s.Addr }) {
 			p.Fixups = append(p.Fixups, program.Fixup{Addr: s.Addr, Size: uint8(p.File.WordSize()), Number: true})
 		}
+	}
+}
+
+// addMIPSSlots marks the slots of the offset table on MIPS, which the loader fills in without
+// relocations: first those for the file's own addresses, and then one for each of the last symbols.
+func (p *loader) addMIPSSlots() {
+	dynamic, symbols := p.Dynamic(), p.DynamicSymbols()
+	if p.Machine != elf.EM_MIPS || dynamic == nil || symbols == nil {
+		return
+	}
+	const reserved = 2 // for the loader's own use
+	start, _ := dynamic.Value(elf.DT_PLTGOT)
+	own, _ := dynamic.Value(elf.DT_MIPS_LOCAL_GOTNO)
+	firstSymbol, _ := dynamic.Value(elf.DT_MIPS_GOTSYM)
+	size := uint64(p.File.WordSize())
+	for i := uint64(reserved); i < uint64(p.Program.Locate(start).Len)/size; i++ {
+		fixup := program.Fixup{Addr: start + i*size, Size: uint8(size)}
+		if i < own {
+			fixup.Target = p.Load(fixup.Addr, fixup.Size)
+		} else if index := firstSymbol + i - own; index < uint64(symbols.Len()) {
+			fixup.Import = p.dynamicNames + symbols.At(int(index)).NameOff
+		} else {
+			return
+		}
+		p.Fixups = append(p.Fixups, fixup)
 	}
 }
 

@@ -24,7 +24,7 @@ var handlers = []handler{
 	{prefixed(".nv.info", ".nv.callgraph", ".nv.capmerc.", ".nv.merc."), (*file).kernelInfoParts},
 	{named(".comment", ".GCC.command.line", ".gnu.lto_.opts"), viewedAs(provenance.Tools)},
 	{named(".modinfo"), viewedAs(provenance.ModuleInfo)},
-	{named(goInfoName), viewedAs(provenance.GoBuildInfo)},
+	{named(goInfoName), (*file).goInfoParts},
 	{named(altLinkName), viewedAs(provenance.AltLink)},
 	{isLTO, (*file).ltoParts},
 }

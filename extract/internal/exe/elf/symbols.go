@@ -53,6 +53,9 @@ func (f *file) symbolTable(table part.Table, symbols *elffile.Symbols, n int, in
 		s := symbols.At(index(i))
 		size, value := symbolContent(s, symbols.Dynamic)
 		name, _, _ := bytes.Cut(symbols.NameBytes(s), []byte{'@'})
+		if isLabel(string(name)) {
+			size = 0 // Clang gives the label of a string that string's size
+		}
 		return part.Record{
 			Key:    string(name),
 			Digest: mix(xxh3.Hash(symbols.NameBytes(s)), xxh3.HashString(version(index(i))), xxh3.HashString(f.symbolHome(s)), uint64(s.Info), uint64(s.Other), size, value),
@@ -113,6 +116,8 @@ func (f *file) symbolRow(s elffile.Symbol, name, version string, dynamic bool) p
 	}
 	if size != 0 && s.Shndx == elf.SHN_UNDEF {
 		row = row.Mark(part.Linking, fmt.Sprintf(", %d bytes", size))
+	} else if home := f.SectionAt(s.Section); size != 0 && (s.Shndx == elf.SHN_COMMON || home != nil && f.isZeroed(home)) {
+		row = row.Mark(part.Content, fmt.Sprintf(", %d bytes", size)) // no bytes show it
 	} else if size != 0 {
 		row = row.Mark(part.Derived, fmt.Sprintf(", %d bytes", size))
 	}

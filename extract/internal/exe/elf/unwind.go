@@ -60,6 +60,8 @@ func (p *loader) readUnwind(sections []*section) *unwindData {
 		u.contents[s], _ = part.Read(p.file.Blob, s.Extent.Off, s.Extent.Len)
 		if r := u.readerOf(s); s.Name == framesName {
 			u.readFrames(r)
+		} else if s.Name == stackFramesName {
+			u.readStackFrames(r)
 		} else if s.Type == sectionARMIndex && p.Machine == elf.EM_ARM {
 			u.readARMIndex(r)
 		}

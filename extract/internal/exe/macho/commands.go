@@ -3,10 +3,12 @@ package macho
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
+	"bindiff/extract/internal/program/arch"
 	"bindiff/internal/part"
 )
 
@@ -51,6 +53,9 @@ func (f *file) readCommand(b part.Blob, off int64, number uint32) error {
 		f.commands[name] = h
 	}
 	title := part.Keyed(name).Add(name)
+	if name == "LC_CODE_SIGNATURE" {
+		title = part.Keyed(name).Mark(part.Signature, name)
+	}
 	if number&requiredByLoader != 0 {
 		title = title.Add(" (required)")
 	}
@@ -74,6 +79,9 @@ func (f *file) readCommand(b part.Blob, off int64, number uint32) error {
 			f.libraries = append(f.libraries, string(path))
 		}
 	}
+	if name == "LC_UNIXTHREAD" {
+		title, tail = f.takeFirstPC(title, tail)
+	}
 	row := native.Line(title, h)
 	if !header.AllZero(tail) {
 		row = row.Add(", then ").Mark(tailRole(name), tailText(name, tail))
@@ -82,11 +90,20 @@ func (f *file) readCommand(b part.Blob, off int64, number uint32) error {
 	return err
 }
 
+// takeFirstPC moves the entry point from the registers of LC_UNIXTHREAD, which follow two words, to its row.
+func (f *file) takeFirstPC(row part.Row, registers []byte) (part.Row, []byte) {
+	at := 8 + f.word*map[*arch.Machine]int{arch.AMD64: 16, arch.I386: 10, arch.ARM64: 32, arch.ARM: 15}[f.image.Arch] // PowerPC's is first
+	if at+f.word > len(registers) {
+		return row, registers
+	}
+	registers = slices.Clone(registers)
+	f.firstPC = header.Uint(registers[at:at+f.word], f.order)
+	clear(registers[at : at+f.word])
+	return row.Add(", from ").Mark(part.Derived, fmt.Sprintf("%#x", f.firstPC)), registers
+}
+
 func tailRole(command string) part.Role {
-	switch command {
-	case "LC_UNIXTHREAD": // registers, of which linkers set only the entry point
-		return part.Derived
-	case "LC_LINKER_OPTION":
+	if command == "LC_LINKER_OPTION" {
 		return part.Linking
 	}
 	return part.Content
@@ -124,6 +141,9 @@ func (f *file) readTools(b part.Blob, command *header.Header) (rows []part.Row, 
 		h, err := f.read(b, end, toolFields())
 		if err != nil {
 			return nil, 0, err
+		}
+		if name := toolNames[uint64(h.Int("tool"))]; name != "" {
+			f.linker = name + " for Mach-O"
 		}
 		rows, end = append(rows, native.Line(part.Keyed("tool").Add("  built with"), h)), h.At.End()
 	}

@@ -42,7 +42,7 @@ func (l *linker) export(c *cursor.Cursor, name string) {
 	case flags&kindMask == absolute:
 		l.exports[name] = fmt.Sprintf(" = %#x", c.Uleb())
 	default:
-		l.image.AddSymbol(l.base+c.Uleb(), sourceName(name), program.Global)
+		l.image.AddExport(sourceName(name), l.base+c.Uleb())
 		if l.exports[name] = ""; flags != 0 {
 			l.exports[name] = fmt.Sprintf(" with flags %#x", flags)
 		}

@@ -84,9 +84,11 @@ func sectionFields(word int) []header.Field {
 	return fields
 }
 
+var toolNames = map[uint64]string{1: "clang", 2: "swift", 3: "ld", 4: "lld"}
+
 func toolFields() []header.Field {
 	return []header.Field{
-		header.Named("tool", 4, map[uint64]string{1: "clang", 2: "swift", 3: "ld", 4: "lld"}).As(part.Producer),
+		header.Named("tool", 4, toolNames).As(part.Producer),
 		version("version", part.Producer),
 	}
 }

@@ -4,6 +4,7 @@
 package macho
 
 import (
+	"cmp"
 	"debug/macho"
 	"encoding/binary"
 	"errors"
@@ -56,6 +57,8 @@ type file struct {
 	segments     []*header.Header
 	sections     []section
 	placed       []program.Section
+	firstPC      uint64 // in LC_UNIXTHREAD
+	linker       string
 	libraries    []string
 
 	symbols, names []byte
@@ -85,6 +88,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	err = errors.Join(commandsErr, f.cutSection(), symbolsErr, linkingErr, f.readRelocations(), signatureErr)
 	opened := f.image.Open(slices.Concat(views, symbols, linking), signature)
 	opened.Traits = f.traits(linking)
+	opened.Generator = cmp.Or(opened.Generator, f.linker)
 	if uuid := f.commands["LC_UUID"]; uuid != nil {
 		opened.ID = fmt.Sprintf("%x", uuid.Bytes("UUID"))
 	}
@@ -134,13 +138,17 @@ func (f *file) linkingParts() ([]part.Part, error) {
 	}
 	f.image.Derived("indirect symbols", f.table("LC_DYSYMTAB", "indirect at", "indirect", 4))
 	if main := f.commands["LC_MAIN"]; main != nil {
-		f.image.AddSymbol(l.base+uint64(main.Int("entry point")), "entry point", program.MadeUp)
+		f.image.AddEntry("entry point", l.base+uint64(main.Int("entry point")))
 	}
-	return []part.Part{nameList("imports", " from ", l.imports), nameList("exports", "", l.exports)}, errors.Join(errs...)
+	if f.firstPC != 0 {
+		f.image.AddEntry("entry point", f.firstPC)
+	}
+	f.addInitializers(l.base)
+	return []part.Part{nameList("imports", part.Linking, " from ", l.imports), nameList("exports", part.Exports, "", l.exports)}, errors.Join(errs...)
 }
 
-func nameList(key, joiner string, details map[string]string) part.Part {
-	return part.Part{Key: key, Role: part.Linking, Rows: func(yield func(part.Row, error) bool) {
+func nameList(key string, role part.Role, joiner string, details map[string]string) part.Part {
+	return part.Part{Key: key, Role: role, Rows: func(yield func(part.Row, error) bool) {
 		for _, name := range slices.Sorted(maps.Keys(details)) {
 			if !yield(part.Keyed(name).Add(name+joiner+details[name]), nil) {
 				return

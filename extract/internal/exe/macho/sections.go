@@ -24,6 +24,7 @@ const (
 	typeLiterals4, typeLiterals8, typeLiterals16        = 3, 4, 14
 	typePointers, typeLazyPointers, typeThreadPointers  = 6, 7, 20
 	typeStubs                                           = 8
+	typeInitOffsets                                     = 0x16
 )
 
 // newSection describes a section, and adds it to the image.
@@ -32,6 +33,7 @@ func (f *file) newSection(h *header.Header) section {
 	placed := program.Section{Name: s.name, Kind: s.kind(), Addr: s.addr, Size: uint64(h.Int("size"))}
 	switch h.Int("flags") & 0xff {
 	case typeZeroFill, typeLargeZeroFill, typeThreadZeroFill:
+		h.SetRole("size", part.DebugInfo) // no bytes show it
 		f.placed = append(f.placed, placed)
 		return s
 	case typeStubs:
@@ -67,6 +69,20 @@ func (s section) kind() program.Kind {
 		return program.Variables
 	}
 	return program.Constants
+}
+
+// addInitializers resolves the constructors that are listed by their offsets from base.
+func (f *file) addInitializers(base uint64) {
+	const size = 4
+	for i, s := range f.sections {
+		if s.Int("flags")&0xff != typeInitOffsets {
+			continue
+		}
+		for at := s.addr; at-s.addr < uint64(f.placed[i].Stored.Len); at += size {
+			f.image.AddFixup(program.Fixup{Addr: at, Target: base + f.image.Load(at, size), Size: size}, "")
+		}
+		return
+	}
 }
 
 func (f *file) cutSection() error {

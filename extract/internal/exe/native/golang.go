@@ -42,7 +42,8 @@ const maxGoSections = 32
 
 func (m *File) goInfo(at part.Extent) part.Part {
 	data, _ := part.Read(m.Blob, at.Off, at.Len) // nil gives an empty view
-	view := provenance.GoBuildInfo(data).Part("Go build information", at)
+	m.golang = provenance.GoBuildInfo(data)
+	view := m.golang.Part("Go build information", at)
 	for _, e := range view.Shows {
 		m.Carve(view.Key, program.Opaque, e)
 	}

@@ -7,8 +7,10 @@ import (
 	"math"
 	"strings"
 
+	"bindiff/extract/internal/exe/provenance"
 	"bindiff/extract/internal/payload"
 	"bindiff/extract/internal/program"
+	"bindiff/extract/internal/program/arch"
 	"bindiff/extract/internal/program/dwarf"
 	"bindiff/internal/part"
 )
@@ -23,6 +25,9 @@ type File struct {
 	stored  []program.Section // those with bytes, in the order of the file
 	debug   []dwarf.Section
 	derived []derived
+	golang  provenance.GoInfo
+
+	entries, exports []program.Entry
 }
 
 // derived is a table whose meaning another view shows, or that follows from the code.
@@ -62,6 +67,25 @@ func debugName(name string) string {
 		name = stem + "debug_str_offsets"
 	}
 	return name
+}
+
+// AddEntry marks code that the loader runs.
+func (m *File) AddEntry(name string, addr uint64) {
+	m.AddSymbol(addr, name, program.MadeUp)
+	m.entries = append(m.entries, m.entry(name, addr))
+}
+
+// AddExport marks an exported function or object.
+func (m *File) AddExport(name string, addr uint64) {
+	m.AddSymbol(addr, name, program.Global)
+	m.exports = append(m.exports, m.entry(name, addr))
+}
+
+func (m *File) entry(name string, addr uint64) program.Entry {
+	if m.Arch == arch.Thumb {
+		addr &^= 1
+	}
+	return program.Entry{Name: name, Addr: addr}
 }
 
 // Derived adds bytes to a table that is not compared as data: another view shows what it means, or

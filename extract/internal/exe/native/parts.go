@@ -26,6 +26,7 @@ func (m *File) Open(views, members []part.Part) *part.Opened {
 		return opened
 	}
 	goViews, payloads := m.goParts(), m.findPayloads(members)
+	opened.Generator = m.golang.Version
 	for _, table := range m.derived {
 		for _, e := range merged(table.extents) {
 			m.Carve(table.name, program.Opaque, e)
@@ -35,9 +36,11 @@ func (m *File) Open(views, members []part.Part) *part.Opened {
 		p := m.Clone()
 		var goTables []part.Table
 		if goViews != nil {
-			goTables = goruntime.Add(p, m.env)
+			goTables = goruntime.Add(p, m.golang.Modules, m.env)
 		}
-		return &part.Records{Tables: append(p.Layout(m.env.Each).Tables(), goTables...)}, nil
+		layout := p.Layout(m.env.Each)
+		exports := layout.ExportTable(len(m.exports), func(i int) program.Entry { return m.exports[i] })
+		return &part.Records{Tables: slices.Concat(layout.Tables(), []part.Table{layout.EntryTable(m.entries), exports}, goTables)}, nil
 	}}
 	debugViews := dwarf.Parts(&dwarf.Input{Sections: m.debug, Program: func() *program.Program { return &m.Program }}, m.env)
 	opened.Parts = slices.Concat(views, goViews, []part.Part{code}, payloads, debugViews, members, m.hashParts())

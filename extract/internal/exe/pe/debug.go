@@ -3,6 +3,7 @@ package pe
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 
 	"bindiff/extract/internal/kit/header"
@@ -86,6 +87,7 @@ func (w *walker) debugData(name string, typ int64, data []byte) {
 // codeView shows the GUID, age and path that lead to the PDB.
 func (w *walker) codeView(data []byte) {
 	guid := data[4:20]
+	w.f.id = hex.EncodeToString(guid)
 	text := fmt.Sprintf("%08X-%04X-%04X-%X-%X", le.Uint32(guid), le.Uint16(guid[4:]), le.Uint16(guid[6:]), guid[8:10], guid[10:])
 	// Microsoft's linker makes a random GUID, of version 4; others make a hash.
 	random := !w.f.reproducible && guid[7]>>4 == 4 && binary.BigEndian.Uint16(guid[8:])>>14 == 2 && w.f.fromMicrosoft()

@@ -97,10 +97,39 @@ func (f *file) headersPart() part.Part {
 		optional.SetRole("checksum", header.Checked(correct))
 		rows = append(rows, optional.Rows("")...)
 		for i, d := range f.directories[:f.directoryCount] {
-			rows = append(rows, part.Property(directoryNames[i], part.Derived, fmt.Sprintf("%d bytes at %#x", d.Len, d.Off)))
+			rows = append(rows, directoryRow(i, d))
 		}
 		return rows, err
 	})}
+}
+
+// directoryRow shows an entry of the data directories. Its place follows from the layout, but whether
+// it is there does not.
+func directoryRow(index int, at part.Extent) part.Row {
+	role, state := part.Linking, "present"
+	if index == pe.IMAGE_DIRECTORY_ENTRY_SECURITY {
+		role = part.Signature
+	}
+	if at.Len == 0 || at.Off == 0 {
+		state = "absent"
+	}
+	return part.Property(directoryNames[index], role, state).Add(", ").Mark(part.Derived, fmt.Sprintf("%d bytes at %#x", at.Len, at.Off))
+}
+
+// linker names the linker of an image, as far as its habits tell.
+func (f *file) linker() string {
+	const gnu, microsoft = 2, 14 // lld-link always writes Microsoft's 14.0
+	switch version := f.optional.Bytes("linker version"); {
+	case f.directories[pe.IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR].Len > 0:
+		return "" // a compiler for .NET
+	case f.fromMicrosoft():
+		return fmt.Sprintf("MSVC %d.%d", version[0], version[1])
+	case version[0] == gnu:
+		return fmt.Sprintf("GNU ld %d.%d", version[0], version[1])
+	case version[0] == microsoft && version[1] == 0:
+		return "lld-link"
+	}
+	return ""
 }
 
 // checksumHolds reports whether the image's checksum is unset or right. It is the ones' complement

@@ -89,9 +89,10 @@ func (w *walker) exports(dir part.Extent) {
 		}
 		for _, name := range names[i] {
 			w.spent += int64(len(target))
-			w.add(part.Keyed("export "+name).Mark(part.Linking, name+target).Add(" @").Mark(part.Derived, fmt.Sprint(firstOrdinal+i)))
+			// An ordinal is a place in the sorted list, which moves when another export comes or goes.
+			w.add(part.Keyed("export "+name).Mark(part.Exports, name+target).Add(" @").Mark(part.Derived, fmt.Sprint(firstOrdinal+i)))
 			if target == "" {
-				w.f.image.AddSymbol(w.f.base+uint64(rva), name, program.Global)
+				w.f.image.AddExport(name, w.f.base+uint64(rva))
 			}
 		}
 	}

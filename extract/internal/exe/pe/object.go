@@ -59,7 +59,19 @@ func openObject(blob part.Blob, env part.Env) (*part.Opened, error) {
 	f := newFile(blob, env, coff)
 	tables, err := f.readTables(coff.At.End(), symbolSize)
 	relocationsErr := f.readRelocations()
-	return f.image.Open(append([]part.Part{f.headersPart()}, tables...), nil), errors.Join(err, relocationsErr)
+	opened := f.image.Open(append([]part.Part{f.headersPart()}, tables...), nil)
+	opened.Generator = f.compiler()
+	return opened, errors.Join(err, relocationsErr)
+}
+
+// compiler names the compiler of an object file by a section that only it writes.
+func (f *file) compiler() string {
+	for _, s := range f.sections {
+		if name, ok := map[string]string{".llvm_addrsig": "clang-cl", ".chks64": "MSVC", ".rdata$zzz": "GCC"}[s.name]; ok {
+			return name
+		}
+	}
+	return ""
 }
 
 func openImport(blob part.Blob, env part.Env) (*part.Opened, error) {

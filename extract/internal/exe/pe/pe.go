@@ -4,6 +4,7 @@ package pe
 
 import (
 	"bytes"
+	"cmp"
 	"debug/pe"
 	"errors"
 	"fmt"
@@ -50,6 +51,7 @@ type file struct {
 	word           int
 	base           uint64 // what relative addresses count from
 	reproducible   bool
+	id             string                           // the GUID of its PDB, in hex
 	directories    [len(directoryNames)]part.Extent // by relative address
 	directoryCount int
 
@@ -88,6 +90,7 @@ func openImage(blob part.Blob, env part.Env) (*part.Opened, error) {
 	certificates, certificatesErr := f.certificateParts()
 	opened := f.image.Open(slices.Concat(parts, tables, directories), slices.Concat(f.members(), certificates))
 	opened.Traits = f.traits(directories)
+	opened.ID, opened.Generator = f.id, cmp.Or(opened.Generator, f.linker())
 	return opened, errors.Join(tablesErr, directoriesErr, certificatesErr)
 }
 
@@ -135,7 +138,7 @@ func (f *file) directoryParts() ([]part.Part, error) {
 		{pe.IMAGE_DIRECTORY_ENTRY_LOAD_CONFIG, (*walker).guardTables},
 	} {
 		name, dir, w := directoryNames[d.index], f.directories[d.index], &walker{f: f}
-		if dir.Off == 0 || dir.Len == 0 {
+		if dir.Off == 0 || dir.Len == 0 || f.isLeftOut(dir.Off) {
 			continue
 		}
 		if d.walk(w, dir); w.err != nil {
@@ -151,7 +154,7 @@ func (f *file) directoryParts() ([]part.Part, error) {
 		}
 	}
 	if entry := f.optional.Int("entry point"); entry != 0 {
-		f.image.AddSymbol(f.base+uint64(entry), "entry point", program.MadeUp)
+		f.image.AddEntry("entry point", f.base+uint64(entry))
 	}
 	return parts, errors.Join(errs...)
 }

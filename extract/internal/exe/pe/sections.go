@@ -5,6 +5,7 @@ import (
 	"debug/pe"
 	"errors"
 	"fmt"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -31,6 +32,7 @@ func (f *file) readTables(off, symbolSize int64) ([]part.Part, error) {
 	placed := make([]program.Section, len(f.sections))
 	for i, s := range f.sections {
 		placed[i] = s.placed
+		f.image.CodeAbsent = f.image.CodeAbsent || s.placed.Kind == program.Code && s.placed.Size > 0 && s.stored.Len == 0
 	}
 	f.image.SetSections(placed)
 	view := part.Part{Key: "sections", Shows: []part.Extent{table}, Rows: func(yield func(part.Row, error) bool) {
@@ -67,6 +69,10 @@ func (f *file) readSections(off int64) (part.Extent, error) {
 		table.Len += h.At.Len
 		s := section{Header: h, name: f.sectionName(h), rva: h.Int("address")}
 		size := h.Int("stored")
+		if h.Int("flags")&pe.IMAGE_SCN_CNT_UNINITIALIZED_DATA != 0 && h.Int("offset") == 0 { // no bytes show its size
+			h.SetRole("size", part.DebugInfo)
+			h.SetRole("stored", part.DebugInfo)
+		}
 		if h.Int("offset") != 0 {
 			s.stored = part.Clip(part.Extent{Off: h.Int("offset"), Len: size}, f.blob.Size())
 			if s.stored.Len < size && err == nil {
@@ -135,4 +141,12 @@ func (f *file) locate(rva int64) part.Extent {
 	}
 	s := f.sections[i]
 	return part.Extent{Off: s.stored.Off + rva - s.rva, Len: s.stored.Len - (rva - s.rva)}
+}
+
+// isLeftOut reports whether a relative address lies in a section of which the file has only the
+// header, as one that objcopy split off for its debug information does.
+func (f *file) isLeftOut(rva int64) bool {
+	return slices.ContainsFunc(f.sections, func(s section) bool {
+		return s.Int("stored") == 0 && rva >= s.rva && rva-s.rva < s.Int("size")
+	})
 }

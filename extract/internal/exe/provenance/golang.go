@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"bindiff/extract/internal/kit/cursor"
@@ -20,35 +21,52 @@ const (
 	goModulesEnd     = "\xf9\x32\x43\x31\x86\x18\x20\x72\x00\x82\x42\x10\x41\x16\xd8\xf2"
 )
 
-// GoBuildInfo shows .go.buildinfo, in the lines of "go version -m". It is empty before Go 1.18.
-func GoBuildInfo(data []byte) (v View) {
+// GoInfo is a Go program's build information. Before Go 1.18 it is empty.
+type GoInfo struct {
+	View           // in the lines of "go version -m"
+	Version string // "go1.22.1"
+	Modules []byte // the stored text, of which the runtime has a second copy
+}
+
+// GoBuildInfo reads the build information that data starts with.
+func GoBuildInfo(data []byte) (info GoInfo) {
 	in := cursor.Little(data)
 	magic, pointerSize, flags := in.Bytes(len(goInfoMagic)), in.U8(), in.U8()
 	if string(magic) != goInfoMagic || flags&goInfoInline == 0 {
-		return v
+		return info
 	}
-	v.Rows = append(v.Rows, part.Property("header", part.Producer, fmt.Sprintf("pointers of %d bytes, flags %#x", pointerSize, flags)))
-	v.show(0, in.Pos())
+	info.Rows = append(info.Rows, part.Property("header", part.Producer, fmt.Sprintf("pointers of %d bytes, flags %#x", pointerSize, flags)))
+	info.show(0, in.Pos())
 	in = in.At(goInfoHeaderSize)
-	version, modules := in.Bytes(int(in.Uleb())), in.Bytes(int(in.Uleb()))
+	version, modules := in.Take(in.Uleb()), in.Take(in.Uleb())
 	canonical := len(binary.AppendUvarint(binary.AppendUvarint(nil, uint64(len(version))), uint64(len(modules))))
 	if !in.OK() || in.Pos() != goInfoHeaderSize+canonical+len(version)+len(modules) {
-		return v
+		return info
 	}
 	text, starts := bytes.CutPrefix(modules, []byte(goModulesStart))
 	text, ends := bytes.CutSuffix(text, []byte("\n"+goModulesEnd))
 	if len(modules) > 0 && (!starts || !ends) {
-		return v
+		return info
 	}
-	v.Rows = append(v.Rows, part.Property("go", part.Producer, string(version)))
+	info.Version, info.Modules = string(version), modules
+	info.Rows = append(info.Rows, part.Property("go", part.Producer, info.Version))
 	for line := range strings.SplitSeq(string(text), "\n") {
-		v.Rows = append(v.Rows, goInfoRow(line))
+		info.Rows = append(info.Rows, goInfoRow(line))
 	}
-	v.show(goInfoHeaderSize, in.Pos()-goInfoHeaderSize)
-	return v
+	info.show(goInfoHeaderSize, in.Pos()-goInfoHeaderSize)
+	return info
 }
 
+// stamp matches what Go adds to the main module's version from the state of the checkout: a commit's
+// time and hash, and whether files were changed.
+var stamp = regexp.MustCompile(`^(mod\t[^\t]*\t.*?)((?:[0-9]{14}-[0-9a-f]{12})?(?:\+dirty)?)(\t.*)$`)
+
+const vcsAdvice = "Build from the same clean checkout, or pass -buildvcs=false."
+
 func goInfoRow(line string) part.Row {
+	if m := stamp.FindStringSubmatch(line); m != nil {
+		return part.Keyed("mod").Add(m[1]).Mark(part.Revision, m[2]).Advise(vcsAdvice).Add(m[3])
+	}
 	setting, isSetting := strings.CutPrefix(line, "build\t")
 	name, value, hasValue := strings.Cut(setting, "=")
 	if !isSetting || !hasValue {
@@ -56,7 +74,7 @@ func goInfoRow(line string) part.Row {
 	}
 	row := part.Keyed(name).Add("build\t" + name + "=")
 	if strings.HasPrefix(name, "vcs") {
-		return row.Mark(part.Plain, value).Advise("Build from the same clean checkout, or pass -buildvcs=false.")
+		return row.Mark(part.Revision, value).Advise(vcsAdvice)
 	}
 	return row.Mark(part.Producer, value)
 }

@@ -77,7 +77,7 @@ func FuzzViews(f *testing.F) {
 	f.Add([]byte(goInfoMagic + "\x08\x02" + strings.Repeat("\x00", 16) + "\x02go\x2a" + goModulesStart + "build\ta=b\n" + goModulesEnd))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		ModuleSignature(part.FromBytes(data), 0)
-		for _, v := range []View{Tools(data), ModuleInfo(data), AltLink(data), GoBuildInfo(data)} {
+		for _, v := range []View{Tools(data), ModuleInfo(data), AltLink(data), GoBuildInfo(data).View} {
 			for _, shown := range v.Shows {
 				if shown.End() > int64(len(data)) {
 					t.Errorf("%v lies outside the data", shown)

@@ -29,7 +29,8 @@ type Input struct {
 	Sections []Section // those that IsSection names
 	// Program returns the file's sections and symbols, which give addresses their names.
 	Program func() *program.Program
-	// Supplement returns the file to which dwz moved what several share, or nil. It may be nil.
+	// Supplement is set if dwz moved what several files share to another. It returns that, or nil
+	// if it is not at hand.
 	Supplement func() *Input
 }
 
@@ -130,14 +131,14 @@ func listTable(key, noun string, records []record) part.Table {
 	}
 }
 
-// unitTable has a record for each unit.
-func (f *file) unitTable(key string, digests []uint64, write func(i int, p *printer)) part.Table {
+// unitTable has a record for each of some units.
+func unitTable(key string, units []*unit, digest func(*unit) uint64, write func(*unit, *printer)) part.Table {
 	return part.Table{
-		Key: key, Noun: "unit", Role: part.DebugInfo, Len: len(f.units),
-		Record: func(i int) part.Record { return part.Record{Key: f.units[i].key, Digest: digests[i]} },
-		Title:  func(i int) string { return f.units[i].title },
+		Key: key, Noun: "unit", Role: part.DebugInfo, Len: len(units),
+		Record: func(i int) part.Record { return part.Record{Key: units[i].key, Digest: digest(units[i])} },
+		Title:  func(i int) string { return units[i].title },
 		Rows: func(i int, _ func(part.Ref) string) part.Rows {
-			return rowsOf(func(p *printer) { write(i, p) })
+			return rowsOf(func(p *printer) { write(units[i], p) })
 		},
 	}
 }
@@ -151,20 +152,15 @@ func (src *source) records() (*part.Records, error) {
 	if err := f.findUnits(); err != nil {
 		return nil, err
 	}
-	roots, entries, positions := make([]uint64, len(f.units)), make([]uint64, len(f.units)), make([]uint64, len(f.units))
-	src.env.Each(len(f.units), func(i int) {
-		roots[i] = digestOf(f.units[i].printRoot)
-		entries[i] = digestOf(func(p *printer) { positions[i] = f.units[i].printEntries(p) })
-	})
+	src.env.Each(len(f.units), func(i int) { f.units[i].summarize() })
 	f.coverHeaders()
+	whole := slices.DeleteFunc(slices.Clone(f.units), (*unit).isPartial)
 	tables := []part.Table{
-		f.unitTable(src.label+" units", roots, func(i int, p *printer) { f.units[i].printRoot(p) }),
-		f.unitTable(src.label+" entries", entries, func(i int, p *printer) { f.units[i].printEntries(p) }),
-		f.unitTable(src.label+" source positions", positions, func(i int, p *printer) {
-			p.word(f.units[i].title + ": ")
-			p.hash(positions[i])
-			p.endAs(f.units[i].title)
-		}),
+		unitTable(src.label+" units", whole, func(u *unit) uint64 { return u.rootDigest }, (*unit).printRoot),
+		unitTable(src.label+" entries", whole, func(u *unit) uint64 { return u.entriesDigest }, func(u *unit, p *printer) { u.printEntries(p) }),
+		unitTable(src.label+" source positions", whole, func(u *unit) uint64 { return u.positions }, (*unit).printPositions),
+		f.sharedEntries(src.label+" types and declarations", whole),
+		listTable(src.label+" build directories", "directory", f.sharedDirectories(whole)),
 		listTable(src.label+" shared macros", "list of macros", f.sharedMacros()),
 		listTable(src.label+" call frames", "frame", f.frames()),
 		listTable(src.label+" indexes", "index", f.lookupTables()),
@@ -178,4 +174,19 @@ func (src *source) records() (*part.Records, error) {
 	}
 	f.budget.Store(math.MaxInt64) // rows repeat a part of the work that was just done
 	return &part.Records{Tables: tables}, nil
+}
+
+// summarize takes the digests of a unit's records.
+func (u *unit) summarize() {
+	u.rootDigest = digestOf(u.printRoot)
+	u.entriesDigest = digestOf(func(p *printer) {
+		w := u.printEntries(p)
+		u.positions, u.movable, u.imports = w.positions, w.movable, w.imports
+	})
+}
+
+func (u *unit) printPositions(p *printer) {
+	p.word(u.title + ": ")
+	p.hash(u.positions)
+	p.endAs(u.title)
 }

@@ -29,27 +29,29 @@ type walk struct {
 	// far remembers the latest other unit that was referred to.
 	far    *unit
 	farIDs *identities
+	// In a regrouped file, the entries that were left out of the rows, and the units that it imports.
+	movable []movable
+	imports []*unit
 }
 
-// printEntries prints the unit's entries, line program and macros, and returns the hash of its
-// source positions.
-func (u *unit) printEntries(out *printer) uint64 {
-	w := &walk{unit: u, r: u.entriesFrom(u.first), ids: u.identify(), out: out, p: out}
+// walkFrom returns a walk that starts with the entry at an offset.
+func (u *unit) walkFrom(off int64, ids *identities, out *printer) *walk {
+	return &walk{unit: u, r: u.entriesFrom(off), ids: ids, out: out, p: out}
+}
+
+// printEntries prints the unit's entries, line program and macros, and returns the finished walk.
+func (u *unit) printEntries(out *printer) *walk {
+	w := u.walkFrom(u.first, u.identify(), out)
 	var macros []value
-	depth := 0
 	for number := 0; !out.stopped && w.r.next(); {
-		if w.r.abbreviation == nil {
-			depth = max(depth-1, 0)
-			continue
-		}
-		if number == 0 {
-			macros = w.root()
-		} else if w.entry(number, depth); w.hasCode() && w.r.children {
-			number += w.functionBody(number, depth)
-			depth--
-		}
-		if number++; w.r.abbreviation == nil || w.r.children {
-			depth++
+		switch {
+		case w.r.abbreviation == nil:
+		case number == 0:
+			macros, number = w.root(), 1
+		case u.file.regrouped:
+			number = w.regroupedTree(number)
+		default:
+			number = w.tree(number)
 		}
 	}
 	if u.ownsLines {
@@ -61,7 +63,28 @@ func (u *unit) printEntries(out *printer) uint64 {
 	if !w.r.OK() {
 		out.fail(w.r.Err(), u.section.rawDigest(u.start, u.end))
 	}
-	return w.positions
+	return w
+}
+
+// tree prints the entry at which the reader stands, which has the given number, and all below it.
+// It returns the number of the next.
+func (w *walk) tree(number int) int {
+	for depth := 1; ; {
+		if w.r.abbreviation == nil {
+			depth--
+		} else {
+			w.entry(number, depth)
+			if w.r.children && w.hasCode() {
+				number += w.functionBody(number, depth)
+			} else if w.r.children {
+				depth++
+			}
+			number++
+		}
+		if depth == 1 || w.out.stopped || !w.r.next() {
+			return number
+		}
+	}
 }
 
 // root prints where the unit's code lies, and returns its references to macros. Its other
@@ -263,18 +286,12 @@ func (w *walk) codeAddress(address uint64) {
 
 // reference prints the identity of the entry that v leads to.
 func (w *walk) reference(v *value) {
-	if v.class == altReference && w.file.alt == nil {
-		w.p.word(elsewhere)
+	if w.file.incomplete { // what is here on this side may have gone there on the other
+		w.p.word("(an entry)")
 		return
 	}
 	target, off := w.resolve(v)
-	ids := w.ids
-	if target != nil && target != w.unit {
-		if target != w.far {
-			w.far, w.farIDs = target, target.sharedIdentities()
-		}
-		ids = w.farIDs
-	}
+	ids := w.identitiesOf(target)
 	number, ok := ids.find(off)
 	if target == nil || !ok {
 		w.p.word("nothing at ")
@@ -287,7 +304,18 @@ func (w *walk) reference(v *value) {
 	if w.p.yield != nil {
 		w.p.word("<" + target.describe(off) + ">")
 	}
-	w.p.hash(ids.hashes[number])
+	w.p.hash(w.linkedIdentity(target, ids, number))
+}
+
+// identitiesOf returns the identities of a unit's entries, or the walk's own for nil.
+func (w *walk) identitiesOf(u *unit) *identities {
+	if u == nil || u == w.unit {
+		return w.ids
+	}
+	if u != w.far {
+		w.far, w.farIDs = u, u.sharedIdentities()
+	}
+	return w.farIDs
 }
 
 // describe returns a few words about the entry at an offset of the unit: "PointerType char".
@@ -304,7 +332,7 @@ func (u *unit) describe(off uint64) string {
 		}
 		words = append(words, tagName(r.tag))
 		_, link := r.label()
-		if link == nil || link.class != reference {
+		if link == nil {
 			break
 		}
 		at, off = at.resolve(link)

@@ -130,6 +130,9 @@ type file struct {
 	symbols  *symbolTable
 	// alt is the file to which dwz moved what several files share, or nil if it is not at hand.
 	alt *file
+	// regrouped says that dwz has moved entries out of their units, and incomplete that some of them
+	// are in a file that is not at hand.
+	regrouped, incomplete bool
 
 	units      []*unit // of .debug_info, then of .debug_types
 	infoUnits  int
@@ -178,13 +181,14 @@ func (f *file) openAlt() {
 	if f.src.input.Supplement == nil {
 		return
 	}
+	f.regrouped, f.incomplete = true, true
 	in := f.src.input.Supplement()
 	if in == nil {
 		return
 	}
 	if src := findSource(in, f.src.env, f.src.flavour); src != nil {
 		if alt, err := src.open(); err == nil && alt.findUnits() == nil {
-			f.alt = alt
+			f.alt, f.incomplete = alt, false
 		}
 	}
 }

@@ -14,6 +14,8 @@ type identities struct {
 	offsets []uint32 // from the start of the unit
 	ends    []uint32 // where the next sibling is
 	hashes  []uint64
+	// links is set in a regrouped file, where a hash is of the names alone: see linkedIdentity.
+	links map[int]value
 }
 
 const (
@@ -62,6 +64,9 @@ func (u *unit) identify() *identities {
 	estimate := min((u.end-u.first)/12, maxCachedEntries)
 	ids := &identities{offsets: make([]uint32, 0, estimate), ends: make([]uint32, 0, estimate)}
 	drafts := make([]draft, 0, estimate)
+	if u.file.regrouped {
+		ids.links = map[int]value{}
+	}
 	parent := int32(-1)
 	for r := u.entriesFrom(u.first); r.next(); {
 		if r.abbreviation == nil {
@@ -77,9 +82,13 @@ func (u *unit) identify() *identities {
 			if text := u.text(&r.reader, name); !holdsPath(text) {
 				d.own = xxh3.HashSeed(text, d.own)
 			}
-			if link != nil && link.class == reference {
+			switch {
+			case link == nil:
+			case ids.links != nil:
+				ids.links[len(drafts)] = *link
+			case link.class == reference:
 				d.link = uint32(link.n)
-			} else if link != nil {
+			default:
 				d.own = mix(d.own, u.glance(link))
 			}
 		}
@@ -93,6 +102,10 @@ func (u *unit) identify() *identities {
 	taken := newHashSet(len(drafts))
 	for i, d := range drafts {
 		hash := d.own
+		if ids.links != nil {
+			ids.hashes[i] = hash
+			continue
+		}
 		if d.parent >= 0 {
 			hash = mix(hash, ids.hashes[d.parent])
 		}

@@ -62,6 +62,9 @@ func (x *index) unit(off uint64) *unit {
 
 // entry adds to the item the entry at an offset of a unit.
 func (x *index) entry(u *unit, off uint64) {
+	if x.regrouped { // the entry may have left the unit
+		return
+	}
 	if u != nil {
 		if u != x.last {
 			x.last, x.lastIDs = u, u.sharedIdentities()

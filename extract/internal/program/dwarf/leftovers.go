@@ -27,7 +27,7 @@ func (f *file) stringTable(k kind) part.Table {
 		off += int64(len(text)) + 1
 	}
 	return part.Table{
-		Key: s.name, Noun: "string", Len: len(offsets),
+		Key: s.name, Noun: "string", Role: part.DebugText, Len: len(offsets),
 		Record: func(i int) part.Record {
 			return part.Record{Digest: xxh3.Hash(s.data.Bytes(uint64(offsets[i])))}
 		},

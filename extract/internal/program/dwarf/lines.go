@@ -2,6 +2,7 @@ package dwarf
 
 import (
 	"path"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -110,14 +111,15 @@ func (u *unit) printPath(p *printer, h *lineHeader, columns []column, directorie
 		var v value
 		h.readValue(r, c.form, &v)
 		switch {
-		case c.content == columnPath && directories == nil && first:
-			name = u.text(r, &v)
-			p.word(" ")
-			p.field(name, part.BuildPath)
 		case c.content == columnPath:
 			name = u.text(r, &v)
 			p.word(" ")
-			p.field(name, part.DebugText)
+			// The sources may lie above the folder in which they are compiled.
+			if directories == nil && (first || len(name) > 0 && strings.HasPrefix(u.directory, string(name)+"/")) {
+				p.field(name, part.BuildPath)
+			} else {
+				p.field(name, part.DebugText)
+			}
 		case v.isString():
 			p.word(" ")
 			p.hash(xxh3.Hash(u.text(r, &v))) // clang can embed the source

@@ -5,7 +5,7 @@ import (
 	"debug/dwarf"
 	"fmt"
 	"math"
-	"path"
+	"slices"
 	"sort"
 	"strings"
 
@@ -42,7 +42,13 @@ type unit struct {
 	lineOffset  uint64
 	// ownsLines is set for one of the units that refer to a line program, which it then shows.
 	hasLines, ownsLines bool
+	directory           string // in which it was compiled
 	title, key          string
+
+	// What summarize found.
+	rootDigest, entriesDigest, positions uint64
+	movable                              []movable
+	imports                              []*unit
 }
 
 // A base is where a unit's part of a section starts, which is 0 except in a package of split
@@ -80,6 +86,8 @@ func (f *file) findUnits() error {
 	}
 	f.readPackageIndexes()
 	f.src.env.Each(len(f.units), func(i int) { f.units[i].readRoot() })
+	f.regrouped = f.regrouped || slices.ContainsFunc(f.units, (*unit).isPartial)
+	f.src.env.Each(len(f.units), func(i int) { f.units[i].name() })
 	f.assignLines()
 	f.assignKeys()
 	return nil
@@ -114,6 +122,8 @@ func (f *file) readUnitHeader(all *reader, k kind) *unit {
 	}
 	return u
 }
+
+func (u *unit) isPartial() bool { return u.unitType == unitPartial }
 
 func (u *unit) isType() bool { return u.unitType == unitType || u.unitType == unitSplitType }
 
@@ -160,7 +170,7 @@ func (r *entryReader) next() bool {
 	return r.OK()
 }
 
-// readRoot takes from the first entry what is needed to read the others, and names the unit.
+// readRoot takes from the first entry what is needed to read the others.
 func (u *unit) readRoot() {
 	if u.file.src.suffix != "" && u.version >= 5 {
 		// A split unit has no attributes for its bases: its tables follow their sections' headers.
@@ -170,7 +180,6 @@ func (u *unit) readRoot() {
 	if u.file.src.suffix != "" && u.file.sections[line].size > 0 {
 		u.hasLines, u.lineOffset = true, u.bases[line].start // only a file table, which nothing refers to
 	}
-	u.title = "unit"
 	r := u.entriesFrom(u.first)
 	if !r.next() || r.abbreviation == nil {
 		return
@@ -195,39 +204,41 @@ func (u *unit) readRoot() {
 	if v := r.find(dwarf.AttrLowpc); v != nil {
 		u.baseAddress = u.address(&r.reader, v)
 	}
-	u.name(r)
 }
 
-// name sets the title and the key from the root entry, at which r stands. Neither depends on the
-// build directory. The key adds the first definition, for when the title is not unique.
-func (u *unit) name(r *entryReader) {
-	text := func(attr dwarf.Attr) string { return string(u.text(&r.reader, r.find(attr))) }
-	name, dir := cmp.Or(text(dwarf.AttrName), text(dwarf.AttrDwoName), text(attrGNUDwoName)), text(dwarf.AttrCompDir)
-	switch relative, inside := strings.CutPrefix(name, dir+"/"); {
-	case u.isType():
-		name = "type unit"
-	case name == "":
-		name = "unit without a name"
-	case inside && dir != "":
-		name = relative
-	case path.IsAbs(name):
-		name = path.Base(name)
+// name reads the directory, and sets the title and the key, from the root entry. These do not depend on the
+// build directory, nor on whether the compiler was given a relative path. The key adds the first
+// definitions, for when the title is not unique.
+func (u *unit) name() {
+	r := u.entriesFrom(u.first)
+	if !r.next() || r.abbreviation == nil {
+		u.title = "unit"
+		return
 	}
-	u.title = name
-	const lookAhead = 64
-	for i := 0; i < lookAhead && r.next(); i++ {
+	text := func(attr dwarf.Attr) string { return string(u.text(&r.reader, r.find(attr))) }
+	u.directory = text(dwarf.AttrCompDir)
+	switch name := cmp.Or(text(dwarf.AttrName), text(dwarf.AttrDwoName), text(attrGNUDwoName)); {
+	case u.isType():
+		u.title, u.key = "type unit", fmt.Sprintf("%016x", u.id)
+		return
+	case name == "":
+		u.title = "unit without a name"
+	default:
+		name, _, _ = strings.Cut(name, "/@/") // after which rustc names the code generation unit
+		u.title = name[strings.LastIndexAny(name, `/\`)+1:]
+	}
+	const lookAhead, longestKey = 64, 32
+	if u.file.regrouped && !u.isPartial() {
+		u.key = u.firstFunction(r)
+		return
+	}
+	for i := 0; i < lookAhead && len(u.key) <= longestKey && r.next(); i++ {
 		if r.abbreviation == nil {
 			continue
 		}
 		if first := u.text(&r.reader, r.find(dwarf.AttrName)); first != nil && !holdsPath(first) {
 			u.key = fmt.Sprint(u.key, xxh3.Hash(first)%1000, " ")
-			if len(u.key) > 32 {
-				break
-			}
 		}
-	}
-	if u.isType() {
-		u.key = fmt.Sprintf("%016x", u.id)
 	}
 }
 
@@ -249,7 +260,7 @@ func (f *file) assignLines() {
 	taken := map[uint64]bool{}
 	for _, whole := range []bool{true, false} {
 		for _, u := range f.units {
-			if u.hasLines && !taken[u.lineOffset] && whole == (!u.isType() && u.unitType != unitPartial) {
+			if u.hasLines && !taken[u.lineOffset] && whole == (!u.isType() && !u.isPartial()) {
 				taken[u.lineOffset], u.ownsLines = true, true
 			}
 		}

@@ -42,9 +42,11 @@ const (
 )
 
 // Add gives a Go program the functions and fixups that its runtime knows, takes the function table
-// out of its data, and returns the tables that show the rest of that.
-func Add(p *program.Program, env part.Decoder) []part.Table {
+// out of its data, and returns the tables that show the rest of that. modules is the text of the
+// program's build information, with its marks.
+func Add(p *program.Program, modules []byte, env part.Decoder) []part.Table {
 	p.SortFixups()
+	foldModules(p, modules)
 	m := findModule(p)
 	if m == nil {
 		return nil
