@@ -6,6 +6,7 @@ import (
 
 	"bindiff/diff/internal/lines"
 	"bindiff/diff/report"
+	"bindiff/extract"
 	"bindiff/internal/explain"
 	"bindiff/internal/part"
 )
@@ -21,12 +22,30 @@ func (f *frame) view(p *part.Part) view {
 	v := explain.View{Listing: p.Shape == part.Listing, Head: f.head, Generator: f.generator, Builds: f.builds}
 	v.Role, v.Advice = f.inherited(p)
 	v.Objects, v.Compiled = p.Shape == part.Objects, f.isProgram()
+	if v.Role == part.Plain && !v.Listing && extract.IsBuildCache(f.path()) {
+		v.Role = part.BuildCache
+	}
+	if f.isOpened() {
+		v.Sizes = f.payloadSizes()
+	}
 	return view{View: v, of: f, verbatim: f.head != nil}
 }
 
+func (f *frame) isOpened() bool {
+	return !slices.ContainsFunc(f.sides[:], func(s *side) bool { return s == nil || s.opened == nil })
+}
+
 // isProgram reports whether the frame's blobs were opened as machine code.
-func (f *frame) isProgram() bool {
-	return slices.ContainsFunc(f.sides[:], func(s *side) bool { return s != nil && s.opened != nil && s.opened.Code == part.Processor })
+func (f *frame) isProgram() bool { return f.isOpened() && f.machine() == part.Processor }
+
+// path joins the names that lead to the frame's left blob from inside the input, as far as they can
+// say what a file is for.
+func (f *frame) path() (path string) {
+	const deepest = 16
+	for depth := 0; depth < deepest && f.parent != nil && !f.isRoot(); depth++ {
+		path, f = "/"+f.sides[0].label+path, f.parent
+	}
+	return path
 }
 
 // compareViews diffs two views of a frame's blobs into r.

@@ -32,6 +32,7 @@ type dataWalk struct {
 	at      [2]int   // where the sides part
 	back    int      // how many bytes before that are equal, and not yet accounted for
 	barrier [2]int   // no string starts before this
+	counted [2]int   // where the string ends whose length came last
 	inStep  [][2]int // places where the sides are known to agree again
 }
 
@@ -53,7 +54,8 @@ const maxDataMisses = 16
 
 // walk goes through one piece, whose sides start at the given offsets.
 func (w *dataWalk) walk(left, right string, offsets [2]int64, inStep [][2]int) {
-	w.data, w.at, w.barrier, w.inStep = [2]string{left, right}, [2]int{}, [2]int{}, inStep
+	w.data, w.inStep = [2]string{left, right}, inStep
+	w.at, w.barrier, w.counted = [2]int{}, [2]int{}, [2]int{}
 	w.origin, w.drift = offsets[leftSide], offsets[rightSide]-offsets[leftSide]
 	ends := [2]int{len(left), len(right)}
 	budget := len(w.misses) + maxDataMisses
@@ -75,6 +77,9 @@ func (w *dataWalk) walk(left, right string, offsets [2]int64, inStep [][2]int) {
 func (w *dataWalk) skipEqual() {
 	w.back = scan.CommonPrefix(w.rest(leftSide), w.rest(rightSide))
 	w.advance(w.back, w.back)
+	if w.at[leftSide] >= w.counted[leftSide] && w.at[rightSide] >= w.counted[rightSide] && w.counted[leftSide] > w.barrier[leftSide] {
+		w.barrier = w.counted
+	}
 }
 
 func (w *dataWalk) rest(side int) string { return w.data[side][w.at[side]:] }
@@ -89,6 +94,9 @@ func (w *dataWalk) stringsAround() (texts [2]string, leads [2]int) {
 	inUTF8 := func(c byte) bool { return scan.IsText(c) || c >= utf8.RuneSelf }
 	for _, in := range [...]func(byte) bool{inUTF8, scan.IsText} {
 		for side, data := range w.data {
+			if w.at[side] < w.counted[side] {
+				data = data[:w.counted[side]]
+			}
 			data, at := data[w.barrier[side]:], w.at[side]-w.barrier[side]
 			start := scan.SpanBack(data, at, in)
 			texts[side], leads[side] = data[start:scan.Span(data, at, in)], at-start

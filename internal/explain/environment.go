@@ -1,6 +1,10 @@
 package explain
 
-import "bindiff/diff/report"
+import (
+	"slices"
+
+	"bindiff/diff/report"
+)
 
 // EnvironmentChanges lists the facts that differ between two recorded builds, in the order of the
 // left one and then of the right one.
@@ -35,4 +39,11 @@ func pairFacts(builds *Builds) []report.Change {
 		}
 	}
 	return facts
+}
+
+// sharesEpoch reports whether both builds recorded the same SOURCE_DATE_EPOCH.
+func sharesEpoch(builds *Builds) bool {
+	return builds != nil && slices.ContainsFunc(pairFacts(builds), func(fact report.Change) bool {
+		return fact.Name == "Environment SOURCE_DATE_EPOCH" && fact.Left == fact.Right
+	})
 }

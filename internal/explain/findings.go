@@ -8,7 +8,6 @@ import (
 
 	"bindiff/diff/report"
 	"bindiff/internal/explain/advice"
-	"bindiff/internal/explain/facts"
 	"bindiff/internal/explain/variant"
 	"bindiff/internal/hunks"
 	"bindiff/internal/part"
@@ -35,7 +34,6 @@ type group struct {
 	nouns      []string        // what the places are; "" for rows
 	targets    []string        // the GPU architectures that the places lie under; "" for none
 	vectors    [2]bool
-	facts      [2]facts.Facts
 	kernels    map[[2]string]bool // those counted, by target and name
 }
 
@@ -51,10 +49,10 @@ func Findings(located []Located, builds *Builds, settings *Settings) []report.Fi
 	slices.SortStableFunc(groups, func(a, b *group) int {
 		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(b.count, a.count))
 	})
+	known := advice.Case{Facts: settings.allFacts(builds), EpochSet: sharesEpoch(builds)}
 	findings := make([]report.Finding, len(groups))
 	for i, g := range groups {
-		g.facts = settings.allFacts(builds)
-		findings[i] = g.finding()
+		findings[i] = g.finding(known)
 	}
 	return findings
 }
@@ -201,7 +199,8 @@ func escaped(p report.Place) report.Place {
 	}
 }
 
-func (g *group) finding() report.Finding {
+// finding words a group. known holds what is known of the builds.
+func (g *group) finding(known advice.Case) report.Finding {
 	// Spare examples follow the first one of their node.
 	room := g.maxPlaces - len(g.places)
 	var places []report.Place
@@ -211,7 +210,7 @@ func (g *group) finding() report.Finding {
 			places, g.spare, room = append(places, g.spare[0]), g.spare[1:], room-1
 		}
 	}
-	f := report.Finding{Cause: g.cause, Title: printable(g.title()), Fix: printable(g.fix()), Count: g.count, Places: places, Evidence: report.Proven}
+	f := report.Finding{Cause: g.cause, Title: printable(g.title()), Fix: printable(g.fix(known)), Count: g.count, Places: places, Evidence: report.Proven}
 	if g.unproven != nil {
 		f.Evidence = report.Inferred
 	}
@@ -228,8 +227,8 @@ func (g *group) finding() report.Finding {
 	return f
 }
 
-func (g *group) fix() string {
-	c := advice.Case{Cause: g.cause, Variant: g.variant, Writers: g.writers, Values: [2]string{g.first.Left, g.first.Right}, Facts: g.facts}
+func (g *group) fix(c advice.Case) string {
+	c.Cause, c.Variant, c.Writers, c.Values = g.cause, g.variant, g.writers, [2]string{g.first.Left, g.first.Right}
 	if g.vectors[leftSide] != g.vectors[rightSide] {
 		c.Variant = variant.Native
 	}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/advice"
 	"bindiff/internal/part"
 )
 
@@ -30,7 +31,7 @@ func titles(findings []report.Finding) []string {
 func TestEveryCauseIsWorded(t *testing.T) {
 	for _, cause := range report.Causes() {
 		g := &group{kind: kind{cause: cause}}
-		if w := wordings[g.rank()]; w.cause != cause || w.variant != "" || w.title == "" || g.fix() == "" {
+		if w := wordings[g.rank()]; w.cause != cause || w.variant != "" || w.title == "" || g.fix(advice.Case{}) == "" {
 			t.Errorf("%s has the wording %+v", cause, w)
 		}
 	}

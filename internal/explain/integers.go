@@ -98,7 +98,8 @@ func (w *dataWalk) changedNumber() bool {
 	if w.changedTime() {
 		return true
 	}
-	if w.countsString() {
+	if ends, ok := w.countsString(); ok {
+		w.counted = ends
 		w.noteNumber(1, append(w.readingsOf(1), w.taggedLengths()...))
 		return true
 	}
@@ -151,23 +152,30 @@ func (w *dataWalk) taggedLengths() (readings []reading) {
 }
 
 // countsString reports whether the changed byte stands before a string whose length it may be: one
-// of just that length, or a path, to which other bytes may be glued.
-func (w *dataWalk) countsString() bool {
+// of just that length, or a path, to which other bytes may be glued. It returns where the strings end,
+// if that is in sight on both sides.
+func (w *dataWalk) countsString() (ends [2]int, ok bool) {
 	const widest = 8
 	for side := range w.data {
 		rest := w.rest(side)
 		start := scan.Span(rest[:min(len(rest), widest)], 1, func(c byte) bool { return c == 0 })
 		if start >= len(rest) {
-			return false
+			return ends, false
 		}
 		run, stated := scan.Span(rest, start, scan.IsText)-start, int(rest[0])
 		runsOutOfSight := start+run == len(rest) && run < stated
 		exact := run == stated || run == stated-1 || runsOutOfSight && !scan.IsLetter(rest[0])
 		if run < shortestString || !exact && rest[start] != '/' && scan.IsText(rest[0]) {
-			return false
+			return ends, false
+		}
+		if stated <= run && run < math.MaxUint8 && stated >= shortestString {
+			ends[side] = w.at[side] + start + stated
 		}
 	}
-	return true
+	if min(ends[leftSide], ends[rightSide]) == 0 {
+		return [2]int{}, true
+	}
+	return ends, true
 }
 
 // changedTime notes four bytes that look like seconds since 1970. One in eight of all 32-bit numbers

@@ -268,3 +268,18 @@ func TestEveryPlaceOnRequest(t *testing.T) {
 		}
 	}
 }
+
+func TestCountedPathsSideBySide(t *testing.T) {
+	counted := func(folder string) (data string) {
+		for _, file := range []string{"/first.erl", "/other.erl"} {
+			data += string(rune(len(folder+file))) + folder + file
+		}
+		return "\x83\x01" + data + "jDbgi" + strings.Repeat("\x01", 8)
+	}
+	for n := 1; n < 100; n++ {
+		left, right := "/build/"+strings.Repeat("a", n), "/build/"+strings.Repeat("b", n+3)
+		if got := verdict(nil, observeBytes(View{}, counted(left), counted(right))); got != "build-path" {
+			t.Errorf("%d: got %q", n, got)
+		}
+	}
+}

@@ -53,7 +53,7 @@ var roleCauses = [part.Derived]report.Cause{
 // readsText reports whether the changed text can refine what a role is blamed on.
 func readsText(role part.Role) bool {
 	switch role {
-	case part.Plain, part.Name, part.Producer, part.Linking, part.BuildPath, part.Timestamp, part.BuildID, part.DebugText, part.BuildCache, part.Host:
+	case part.Plain, part.Name, part.Producer, part.Linking, part.BuildPath, part.Timestamp, part.BuildID, part.DebugText, part.BuildCache, part.Host, part.Revision, part.Padding:
 		return true
 	}
 	return false
@@ -99,7 +99,7 @@ func (a *Analyzer) compareText(role part.Role, s spot, before string) {
 			k.Basis = rules.Proven
 			a.tally.add(kindFrom(k), s, 1)
 		}
-	case part.BuildPath, part.Host:
+	case part.BuildPath, part.Host, part.Revision:
 		a.compareEnvironment(role, s)
 	case part.Padding:
 		a.compareUnused(s)
@@ -123,7 +123,7 @@ func (t *tally) has(k kind) bool {
 	return slices.ContainsFunc(t.buckets, func(b *bucket) bool { return b.kind == k })
 }
 
-// compareEnvironment accounts for what a file says is its build's folder or host. Only the user's facts prove that.
+// compareEnvironment accounts for what a file says is its build's folder, host or commit. Only the user's facts prove that.
 func (a *Analyzer) compareEnvironment(role part.Role, s spot) {
 	e, known := a.reader.OnlyKnown().ExplainsAll(s.left, s.right, "")
 	if known && !slices.ContainsFunc(e.Hits, func(h rules.Hit) bool { return h.Basis != rules.Proven }) {

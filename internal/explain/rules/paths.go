@@ -78,8 +78,7 @@ func differingFolders(left, right string) (string, string) {
 	if tail == min(len(left), len(right)) && tail > 0 { // one lies directly under the root
 		tail -= 1 + scan.Span(left[len(left)-tail+1:], 0, func(c byte) bool { return !isSlash(c) })
 	}
-	if tail == 0 && scan.Extension(left) != "" && scan.Extension(right) != "" {
-		l, r := strings.LastIndexAny(left, `/\`), strings.LastIndexAny(right, `/\`)
+	if l, r := strings.LastIndexAny(left, `/\`), strings.LastIndexAny(right, `/\`); tail == 0 && areFiles(left[l+1:], right[r+1:]) {
 		if l > 0 && r > 0 {
 			return differingFolders(left[:l]+"/", right[:r]+"/")
 		}
@@ -98,6 +97,18 @@ func differingFolders(left, right string) (string, string) {
 		differed = differed || l[i] != r[i]
 	}
 	return left, right
+}
+
+// areFiles reports whether two names have types, or start with the same source file, to which other text may be glued.
+func areFiles(left, right string) bool {
+	shared := left[:scan.CommonPrefix(left, right)]
+	dot := strings.LastIndexByte(shared, '.')
+	for end := len(shared); dot > 0 && end > dot+1; end-- {
+		if sourceTypes.Has(shared[dot+1 : end]) {
+			return true
+		}
+	}
+	return scan.Extension(left) != "" && scan.Extension(right) != ""
 }
 
 // BuildFolders returns what differs in two values that are known to hold the build path.
