@@ -2,14 +2,16 @@ package android
 
 import (
 	"bytes"
+	"crypto/sha1" //nolint:gosec // the format's own checksum
 	"encoding/binary"
+	"hash/adler32"
 	"testing"
 
 	"bindiff/internal/part"
 	"bindiff/internal/parttest"
 )
 
-func FuzzOpen(f *testing.F) { parttest.Fuzz(f, Dex, XML) }
+func FuzzOpen(f *testing.F) { parttest.Fuzz(f, Dex, XML, Resources) }
 
 func TestDex(t *testing.T) {
 	data := parttest.Side(t, Dex, "code", 0)
@@ -44,4 +46,22 @@ func TestOpcodeNumbers(t *testing.T) {
 func TestXML(t *testing.T) {
 	parttest.Show(t, XML, parttest.Side(t, XML, "time", 0)).Expect(t, "XML",
 		"<manifest>\n  android:versionCode(0x0101021b)=3\n", `package="org.example.hello"`, "  <application>\n    android:debuggable(0x0101000f)=true\n")
+}
+
+// D8 1.0 to 1.3 hashed from the right place, but for the file's size less 84 bytes.
+func TestSignatureOfEarlyD8(t *testing.T) {
+	data := parttest.Side(t, Dex, "code", 0)
+	sum := sha1.Sum(data[signedFrom:][:len(data)-84]) //nolint:gosec // as above
+	copy(data[12:], sum[:])
+	binary.LittleEndian.PutUint32(data[8:], adler32.Checksum(data[12:]))
+	if wrong := parttest.Show(t, Dex, data).Marked("header", part.BadChecksum); wrong != nil {
+		t.Errorf("wrong checksums: %q", wrong)
+	}
+}
+
+// The IDs and values are those that aapt2 dump resources shows.
+func TestResources(t *testing.T) {
+	parttest.Show(t, Resources, parttest.Side(t, Resources, "time", 0)).Expect(t, "resources",
+		"package \"org.example\", ID 0x7f\n", "0x7f020000 integer/n = 3\n", `0x7f030001 string/word = "hello you" <"b" 6-8>`,
+		"type string, configuration \"de\" 000000006465\n    0x7f030001 string/word = \"hallo\"\n", "array/list, parent 0x00000000\n", ` = "y"`)
 }

@@ -104,7 +104,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		{Key: "module", Command: "llvm-bcanalyzer -dump {}", Rows: sheet.Rows(env, f.writeTop)},
 		{Key: "metadata", Role: part.DebugText, Rows: sheet.Rows(env, f.writeMetadata)},
 		{Key: "code", Records: func() (*part.Records, error) {
-			table := part.Table{Key: "functions", Noun: "function", Reordered: part.CodeOrder, Display: part.Separate, Unit: "record"}
+			table := part.Table{Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Display: part.Separate, Unit: "record"}
 			table, err := sheet.Table(env, table, keys, func(s *sheet.Sheet, i int) error { return f.write(s, f.functions[i].body) })
 			return &part.Records{Tables: []part.Table{table}}, err
 		}},

@@ -13,16 +13,18 @@ import (
 // An Image is what an assembly needs to know of the PE file that holds it.
 type Image struct {
 	Blob          part.Blob
-	Header        int64 // the relative address of the CLI header
-	Locate        func(address int64) (offset int64, ok bool)
-	Linker        int64 // the major version in the optional header
-	Deterministic bool  // the debug directory says that the file's IDs are hashes
+	Header        int64                           // the relative address of the CLI header
+	Locate        func(address int64) part.Extent // the bytes from there to the end of their section
+	Linker        byte                            // the major version in the optional header
+	Deterministic bool                            // the debug directory says that the file's IDs are hashes
 }
 
 // An Assembly is the managed part of a PE file.
 type Assembly struct {
-	Parts     []part.Part
-	Claimed   []part.Extent // what Parts account for, which is neither machine code nor its data
+	Views   []part.Part
+	Members []part.Part
+	// Claimed is what the parts show, with references resolved. The image accounts for its stored form.
+	Claimed   []part.Extent
 	Generator string
 	OnlyIL    bool // any machine code in the file is a stub for the loader
 }
@@ -38,11 +40,11 @@ type assembly struct {
 
 // at returns a cursor at a relative address.
 func (a *assembly) at(address int64) *cursor.Cursor {
-	off, ok := a.Locate(address)
-	if !ok {
+	at := a.Locate(address)
+	if at.Len <= 0 {
 		a.file.Failf("address %#x is in no section", address)
 	}
-	return a.file.At(int(off))
+	return a.file.At(int(at.Off))
 }
 
 // directory reads an address and a size, and returns a cursor on those bytes.
@@ -96,23 +98,21 @@ func Open(image Image, env part.Env) (Assembly, error) {
 	if signatureAt.Len > 0 {
 		members = append(members, sheet.Stored("strong name signature", image.Blob, signatureAt, part.Signature))
 	}
-	result := Assembly{Generator: generator(image.Linker), OnlyIL: flags&onlyIL != 0, Claimed: slices.Clone(a.resolved)}
 	for _, member := range members {
-		result.Claimed = append(result.Claimed, member.Shows...)
+		a.resolved = append(a.resolved, member.Shows...)
 	}
-	result.Claimed = withPadding(result.Claimed, data)
-	layout := sheet.Layout(env, image.Blob, withPadding(a.resolved, data), ".NET tokens, heaps and offsets", "")
-	layout.Key = ".NET layout"
-	result.Parts = slices.Concat([]part.Part{{Key: ".NET header", Rows: part.RowsOf(
+	headerView := part.Part{Key: ".NET header", Rows: part.RowsOf(
 		part.Property("runtime", part.Producer, fmt.Sprintf("%s, %q", runtime, a.version)),
 		part.Property("flags", part.Content, fmt.Sprintf("%#x", flags)),
-		entryPoint,
-	)}}, a.views(env), members, []part.Part{layout})
-	return result, nil
+		entryPoint)}
+	return Assembly{
+		Views: append([]part.Part{headerView}, a.views(env)...), Members: members, Claimed: withPadding(a.resolved, data),
+		Generator: generator(image.Linker), OnlyIL: flags&onlyIL != 0,
+	}, nil
 }
 
 // generator names the compiler by the linker version that it gives itself.
-func generator(linker int64) string {
+func generator(linker byte) string {
 	const csharp, visualBasic = 48, 80
 	if linker == csharp || linker == visualBasic {
 		return "Roslyn"
@@ -154,11 +154,11 @@ func (a *assembly) readBodies(budget *cursor.Budget) {
 // in the file, is left to the image.
 func (a *assembly) readInitialData() {
 	for _, t := range a.rows(tFieldRVA) {
-		off, ok := a.Locate(int64(a.get(t, "RVA")))
-		c := a.file.Fork().At(int(off))
-		if data := c.Bytes(a.fieldSize(token(a.get(t, "Field")))); ok && len(data) > 0 {
+		at := a.Locate(int64(a.get(t, "RVA")))
+		c := a.file.Fork().At(int(at.Off)).Sub(int(at.Len))
+		if data := c.Bytes(a.fieldSize(token(a.get(t, "Field")))); len(data) > 0 {
 			a.initial[t] = data
-			a.resolved = append(a.resolved, c.Since(int(off)))
+			a.resolved = append(a.resolved, c.Since(int(at.Off)))
 		}
 	}
 }

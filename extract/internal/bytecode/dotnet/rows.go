@@ -3,6 +3,7 @@ package dotnet
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,6 +23,9 @@ type view struct {
 	below func(s *sheet.Sheet, t token)
 }
 
+// rowRoles are for the tables whose rows hold nothing for the text rules to explain.
+var rowRoles = map[int]part.Role{tMethodDef: part.Code, tParam: part.Code, tAssemblyRef: part.Content}
+
 // write shows a row and those under it, but for methods, which are records of their own.
 func (v *view) write(s *sheet.Sheet, t token) {
 	l := &layouts()[t.table()]
@@ -38,6 +42,9 @@ func (v *view) write(s *sheet.Sheet, t token) {
 		default:
 			row = row.Add(" "+col.name+"=").MarkField(field, text)
 		}
+	}
+	if role, ok := rowRoles[t.table()]; ok && !slices.ContainsFunc(row.Fields, func(f part.Field) bool { return f.Address }) {
+		row = part.Row{}.Mark(role, row.Text)
 	}
 	s.Put(row)
 	s.Nest(func() {

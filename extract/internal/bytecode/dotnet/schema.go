@@ -13,6 +13,7 @@ const (
 	tTypeDef          = 0x02
 	tField            = 0x04
 	tMethodDef        = 0x06
+	tParam            = 0x08
 	tMemberRef        = 0x0a
 	tClassLayout      = 0x0f
 	tStandAloneSig    = 0x11

@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,17 +29,20 @@ const (
 	stringTable
 )
 
+// summaries are the sections in which passes note what they found in the code.
+var summaries = []string{".inline", ".ipa_modref", ".ipa_sra", ".jmpfuncs", ".profile", ".pureconst"}
+
 type section struct {
 	words   []byte
 	strings [][]byte
 	movable map[uint64]int // by the number that refers to it, the index of each string behind a path
 }
 
-// Parts shows a compressed section of a function's body or of the declarations. It returns nil for
-// any other. key is the section's name without its seed.
+// Parts shows a section, given its name without the seed. It returns nil for the few that are plain
+// tables for the linker.
 func Parts(key string, blob part.Blob, at part.Extent, order binary.ByteOrder, env part.Env) []part.Part {
-	name := key[strings.Index(key, "lto_")+len("lto_"):]
-	if name != ".decls" && strings.HasPrefix(name, ".") {
+	_, name, _ := strings.Cut(key, "lto_")
+	if name == ".lto" || strings.HasSuffix(name, "symtab") {
 		return nil
 	}
 	extents, stored := []part.Extent{at}, part.Window(blob, at.Off, at.Len)
@@ -46,7 +50,7 @@ func Parts(key string, blob part.Blob, at part.Extent, order binary.ByteOrder, e
 	layout.Key = key + " layout"
 	return []part.Part{{Key: key, Reads: extents, Records: func() (*part.Records, error) {
 		data, err := decompress(stored, env)
-		return read(data, order).records(name, env), err
+		return read(data, order).records(key, name, env), err
 	}}, layout}
 }
 
@@ -115,37 +119,58 @@ func (s *section) reference(word []byte) part.Ref {
 	return ref
 }
 
-// packedFile looks for a source file in a word of packed bits, as a location has. Its offset is in
-// groups of three bits, each with a fourth that says whether another follows. The reading with most
-// groups wins. rest stands for the word's other bits.
+// packedFile looks for a source file in a word of packed bits. A location in another file than the
+// last starts with the bits 0, 1, 1. Then come a bit each for a new line, column and (from GCC 13)
+// discriminator; a bit that says whether the offset of the folder follows; and that of the file.
+// The longest reading wins. rest stands for the word's other bits.
 func (s *section) packedFile(word uint64) (index int, rest int64, found bool) {
-	const group, more, shortest = 4, 8, 2
-	longest := shortest
-	for at := 0; word>>at != 0 && len(s.movable) > 0; at++ {
-		var offset uint64
-		n := 0
-		for continues := true; continues; n++ {
-			bits := word >> (at + group*n) & (1<<group - 1)
-			offset |= bits &^ more << (3 * n)
-			continues = bits&more != 0
+	const newFile, newFileBits = 0b110, 3
+	longest := 0
+	for start := 0; word>>start != 0 && len(s.movable) > 0; start++ {
+		if word>>start&(1<<newFileBits-1) != newFile {
+			continue
 		}
-		i, ok := s.movable[offset]
-		if ok && n >= longest && isFileName(s.strings[i]) {
-			others := fmt.Sprint(at, word&(1<<at-1), word>>(at+group*n))
-			index, rest, found, longest = i, int64(xxh3.HashString(others)>>1), true, n
+		for _, flags := range [...]int{2, 3} {
+			at := start + newFileBits + flags + 1
+			if hasFolder := word>>(at-1)&1 != 0; hasFolder {
+				_, at = packedNumber(word, at)
+			}
+			offset, end := packedNumber(word, at)
+			if i, ok := s.movable[offset]; ok && end-at > longest && isFileName(s.strings[i]) {
+				others := fmt.Sprint(at, word&(1<<at-1), word>>end)
+				index, rest, found, longest = i, int64(xxh3.HashString(others)>>1), true, end-at
+			}
 		}
 	}
 	return index, rest, found
+}
+
+// packedNumber reads groups of three bits, each with a fourth that says whether another follows.
+func packedNumber(word uint64, at int) (n uint64, end int) {
+	const group, more = 4, 8
+	for shift := 0; ; shift += group - 1 {
+		bits := word >> at & (1<<group - 1)
+		n |= bits &^ more << shift
+		if at += group; bits&more == 0 {
+			return n, at
+		}
+	}
 }
 
 func isFileName(text []byte) bool {
 	return bytes.HasSuffix(text, []byte{0}) && bytes.ContainsAny(text, "./")
 }
 
-func (s *section) records(name string, env part.Env) *part.Records {
+func (s *section) records(key, name string, env part.Env) *part.Records {
 	stream := part.Table{Key: "functions", Noun: "function", Role: part.Code, Display: part.Separate, Unit: "word", Len: 1}
-	if name == ".decls" {
-		name, stream.Key, stream.Noun, stream.Role = "declarations", "trees", "table", part.Content
+	if strings.HasPrefix(name, ".") {
+		stream = part.Table{Key: key, Noun: "stream", Role: part.Content, Len: 1}
+	}
+	switch {
+	case name == ".icf": // hashes of the functions and constants
+		stream.Role = part.Derived
+	case slices.Contains(summaries, name):
+		stream.Role = part.DebugInfo
 	}
 	stream.Record = func(int) part.Record {
 		record := part.Record{Key: name}
@@ -168,7 +193,7 @@ func (s *section) records(name string, env part.Env) *part.Records {
 	}
 	text := func(i int) string { return strconv.Quote(string(s.strings[i])) }
 	texts := part.Table{
-		Key: "strings", Noun: "string", Len: len(s.strings),
+		Key: key + " strings", Noun: "string", Len: len(s.strings),
 		Record: func(i int) part.Record { return part.Record{Key: strconv.Itoa(i), Digest: xxh3.Hash(s.strings[i])} },
 		Title:  func(i int) string { return sheet.Abridge(text(i), 80) },
 		Rows:   func(i int, _ func(part.Ref) string) part.Rows { return part.RowsOf(part.Row{Text: text(i)}) },

@@ -80,3 +80,10 @@ func TestTooManyObjects(t *testing.T) {
 		t.Errorf("the error is %v", u.Err())
 	}
 }
+
+func TestLambdasAreToldApart(t *testing.T) {
+	parttest.NeedTool(t, "python3")
+	dir := t.TempDir()
+	parttest.Shell(t, dir, `echo 'a, b = lambda: 1, lambda: 2' >m.py; python3 -c 'import py_compile; py_compile.compile("m.py", "m.pyc")'`)
+	parttest.Show(t, Format, parttest.ReadFile(t, filepath.Join(dir, "m.pyc"))).Expect(t, "code objects", "<code <lambda>>\n", "<code <lambda> #2>\n")
+}

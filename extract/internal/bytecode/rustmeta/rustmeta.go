@@ -6,8 +6,10 @@ package rustmeta
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -69,20 +71,21 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	bodyAt := r.Pos()
 	rootAt := max(int(min(declared, uint64(len(data)))), bodyAt)
 	sourcesAt := bodyAt + sourcesStart(data[bodyAt:rootAt])
-	id, root := reader{r.Fork().At(rootAt), r.format}.root()
+	id, stableID, root := reader{r.Fork().At(rootAt), r.format}.root()
 	end := len(data)
 	if root == nil {
 		end = rootAt
 	}
+	body, hashes := splitHashes(data, between(bodyAt, sourcesAt), stableID)
 	words := strings.Fields(compiler)
 	return &part.Opened{ID: id, Generator: strings.Join(words[:min(len(words), 2)], " "), Parts: []part.Part{
 		{Key: "header", Rows: part.RowsOf(append(header, root...)...)},
-		sheet.Stored("items and code", blob, between(bodyAt, sourcesAt), part.Plain),
+		{Key: "items and code", Shows: body, Hex: &part.Hex{Bytes: part.Stored(part.Join(blob, body))}},
 		{Key: "source files", Rows: sheet.Rows(env, func(s *sheet.Sheet) error {
 			writeSources(s, data[sourcesAt:rootAt])
 			return nil
 		})},
-		sheet.Layout(env, blob, []part.Extent{between(0, bodyAt), between(sourcesAt, end)}, "lines, hashes and offsets", ""),
+		sheet.Layout(env, blob, slices.Concat(part.Span(0, int64(bodyAt)), hashes, []part.Extent{between(sourcesAt, end)}), "lines, hashes and offsets", ""),
 	}}, nil
 }
 
@@ -113,12 +116,12 @@ func (r reader) symbol() string {
 	return fmt.Sprintf("symbol %d:%d", kind, r.Uleb())
 }
 
-// hash reads a hash of n bytes, which the old format has as a number.
-func (r reader) hash(n int) string {
+// hash reads a crate's hash, which the old format has as a number.
+func (r reader) hash() string {
 	if r.format == oldFormat {
 		return fmt.Sprintf("%016x", r.Uleb())
 	}
-	return hex.EncodeToString(r.Bytes(n))
+	return hex.EncodeToString(r.Bytes(crateHashSize))
 }
 
 const crateHashSize, stableIDSize = 16, 8
@@ -128,9 +131,9 @@ const crateHashSize, stableIDSize = 16, 8
 func (r reader) dependencies() (rows []part.Row) {
 	for {
 		d := r.fork()
-		name, hash, hasHostHash := d.symbol(), d.hash(crateHashSize), d.U8()
+		name, hash, hasHostHash := d.symbol(), d.hash(), d.U8()
 		if hasHostHash == 1 {
-			hash += " " + d.hash(crateHashSize)
+			hash += " " + d.hash()
 		}
 		kind, suffix, private := d.U8(), d.text(), 0
 		if r.format != oldFormat {
@@ -143,6 +146,23 @@ func (r reader) dependencies() (rows []part.Row) {
 		row := part.Row{Text: fmt.Sprintf("uses %q, file suffix %q, kind %d, private %d, hash ", name, suffix, kind, private)}
 		rows = append(rows, row.Mark(part.BuildID, hash))
 	}
+}
+
+// splitHashes takes out of the body the hashes that name its macro expansions and items. Each follows
+// the crate's stable ID, and that of an expansion covers its source file's path.
+func splitHashes(data []byte, body part.Extent, stableID []byte) (rest, hashes []part.Extent) {
+	const hashSize = 8
+	start, end := int(body.Off), int(body.End())
+	for !part.IsZero(stableID) {
+		at := bytes.Index(data[start:end], stableID)
+		if at < 0 || start+at+len(stableID)+hashSize > end {
+			break
+		}
+		at += start + len(stableID)
+		rest, hashes = append(rest, between(start, at)), append(hashes, between(at, at+hashSize))
+		start = at + hashSize
+	}
+	return append(rest, between(start, end)), hashes
 }
 
 // sourcesStart finds the end of the hash table of definitions, behind which the source files come.
@@ -182,34 +202,38 @@ func writeSources(s *sheet.Sheet, data []byte) {
 
 // root reads the crate's target, hash and name, and the settings that follow them, such as the
 // edition and what a panic does. It returns no rows if they are not there.
-func (r reader) root() (id string, rows []part.Row) {
+func (r reader) root() (id string, stableID []byte, rows []part.Row) {
 	const largestSetting, mostSettings = 4, 32
 	var name, target, suffix string
 	var settings []byte
 	peek := func(ahead int) int { return r.At(r.Pos() + ahead).U8() }
 	if r.format == oldFormat {
-		name, target, suffix, id = r.symbol(), r.target(), r.text(), r.hash(crateHashSize)
+		name, target, suffix, id = r.symbol(), r.target(), r.text(), r.hash()
 	} else {
-		target, id, name = r.target(), r.hash(crateHashSize), r.symbol()
+		target, id, name = r.target(), r.hash(), r.symbol()
 		// One or two flags come before the suffix, whose length may be 0 like them.
 		for r.More() && peek(0) <= 1 && peek(1) != stringEnd && len(settings) < mostSettings {
 			settings = append(settings, byte(r.U8()))
 		}
 		suffix = r.text()
 	}
-	stableID := r.hash(stableIDSize)
+	if r.format == oldFormat {
+		stableID = binary.LittleEndian.AppendUint64(nil, r.Uleb())
+	} else {
+		stableID = r.Bytes(stableIDSize)
+	}
 	for r.More() && peek(0) <= largestSetting && len(settings) < mostSettings {
 		settings = append(settings, byte(r.U8()))
 	}
 	if !r.OK() {
-		return "", nil
+		return "", nil, nil
 	}
-	return id, []part.Row{
+	return id, stableID, []part.Row{
 		part.Property("target", part.Producer, strconv.Quote(target)),
 		part.Property("crate", part.Content, strconv.Quote(name)),
 		part.Property("crate hash", part.BuildID, id),
 		part.Property("file suffix", part.Plain, strconv.Quote(suffix)),
-		part.Property("ID from the name and -C metadata", part.Producer, stableID),
+		part.Property("ID from the name and -C metadata", part.Producer, hex.EncodeToString(stableID)),
 		part.Property("settings", part.Content, hex.EncodeToString(settings)),
 	}
 }

@@ -11,7 +11,7 @@ import (
 func FuzzOpen(f *testing.F) { parttest.Fuzz(f, Format) }
 
 func TestDatesAndChecksums(t *testing.T) {
-	for name, prefix := range map[string]string{"time": "", "time-woff": "", "time-ttc": "font 0 "} {
+	for name, prefix := range map[string]string{"time": "", "time-woff": "", "time-woff2": "", "time-ttc": "font 0 "} {
 		d := parttest.Show(t, Format, parttest.Side(t, Format, name, 0))
 		d.Expect(t, prefix+"head", "modified: 2023-11-14 22:13:20 UTC\n", "unitsPerEm: 1000\n")
 		d.Expect(t, prefix+"name", `language 0x409, name 1: "Sample"`)

@@ -105,7 +105,7 @@ func WriteSummary(s *sheet.Sheet, data []byte, env part.Env) bool {
 		if p.Rows != nil {
 			role = part.Derived
 			for row, err := range p.Rows {
-				if err == nil {
+				if err == nil && row.Key != "checksumAdjustment" { // writers of subsets leave it wrong
 					s.Put(row)
 				}
 			}

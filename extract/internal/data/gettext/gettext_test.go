@@ -12,7 +12,7 @@ func FuzzOpen(f *testing.F) { parttest.Fuzz(f, Format) }
 
 func TestMessages(t *testing.T) {
 	d := parttest.Show(t, Format, parttest.Side(t, Format, "time", 0))
-	d.Expect(t, "messages", "msgid \"hi\"\nmsgstr \"hello\"\n", "msgid \"%<PRIu64> files\"\nmsgstr \"%<PRIu64> Dateien\"\n")
+	d.Expect(t, "messages", "msgid \"hi\"\n  msgstr \"hello\"\n", "msgid \"%<PRIu64> files\"\n  msgstr \"%<PRIu64> Dateien\"\n")
 	if got := d.Marked("messages", part.Timestamp); !slices.Equal(got, []string{"2023-11-14 22:13+0000"}) {
 		t.Errorf("times: %q", got)
 	}

@@ -1,6 +1,7 @@
 package pdf
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"strings"
@@ -52,23 +53,23 @@ func unescape(text string) (data []byte) {
 	}
 }
 
-// A characterMap says what the codes of a font's strings stand for. A nil one reads them as ASCII.
+// A characterMap says what the codes of a font's strings stand for. An empty one reads them as ASCII.
 type characterMap struct {
-	wide  bool // a code has two bytes
-	texts map[int]string
+	wide   bool // a code has two bytes
+	texts  map[int]string
+	widths map[int]float64
 }
 
-// decode writes a code that has no known text as its number.
-func (m *characterMap) decode(data []byte) string {
-	if m == nil {
-		m = &characterMap{}
-	}
+// decode returns a string's text and width. A code that has no known text is written as its number.
+func (m *characterMap) decode(data []byte) (_ string, width float64) {
+	const typicalWidth = 500
 	var text strings.Builder
 	for c := cursor.Big(data); c.More(); {
 		code := c.U8()
 		if m.wide && c.More() {
 			code = code<<8 | c.U8()
 		}
+		width += cmp.Or(m.widths[code], typicalWidth)
 		switch known := m.texts[code]; {
 		case known != "":
 			text.WriteString(known)
@@ -78,7 +79,7 @@ func (m *characterMap) decode(data []byte) string {
 			fmt.Fprintf(&text, "{%#x}", code)
 		}
 	}
-	return text.String()
+	return text.String(), width
 }
 
 // characterMap reads a font's /ToUnicode, or else the names in its /Encoding, once for all pages.
@@ -89,7 +90,8 @@ func (d *document) characterMap(reference value) *characterMap {
 		return m
 	}
 	font, o := d.resolve(reference)
-	m := &characterMap{wide: font.get("/Subtype").text == "/Type0", texts: map[int]string{}}
+	m := &characterMap{wide: font.get("/Subtype").text == "/Type0", texts: map[int]string{}, widths: map[int]float64{}}
+	m.readWidths(d, font)
 	m.readDifferences(d.entry(d.entry(font, "/Encoding"), "/Differences").items)
 	if stream := d.latest[font.get("/ToUnicode").target()]; stream != nil && stream.decodable {
 		data, _ := d.decoded(stream) // what it gave is of use, and the stream's own view tells of damage
@@ -99,6 +101,23 @@ func (d *document) characterMap(reference value) *characterMap {
 		d.maps[o.number] = m
 	}
 	return m
+}
+
+// readWidths reads /Widths, or of a composite font the lists in /W (9.7.4.3). Its ranges are left at the typical width.
+func (m *characterMap) readWidths(d *document, font value) {
+	add := func(first int, widths []value) {
+		for i := range widths {
+			m.widths[first+i] = realFromEnd(widths[:i+1], 1)
+		}
+	}
+	add(font.get("/FirstChar").number(), d.entry(font, "/Widths").items)
+	if descendants := d.entry(font, "/DescendantFonts").items; len(descendants) > 0 {
+		descendant, _ := d.resolve(descendants[0])
+		items := d.entry(descendant, "/W").items
+		for i := 1; i < len(items); i++ {
+			add(items[i-1].number(), items[i].items)
+		}
+	}
 }
 
 // glyphTexts are the glyphs that dates, paths and versions are made of, but for letters.

@@ -191,40 +191,43 @@ func realFromEnd(operands []value, i int) float64 {
 	return f
 }
 
-// writeText shows the text of a page (9.4) in the order in which it is drawn.
+// A textState follows the position on a page (9.4) far enough to tell a space from a kern.
+type textState struct {
+	typesetter
+	font *characterMap
+	size float64
+	// Where the line starts, and how the text's units scale to the page's. Rotation is ignored.
+	x, lineY, scale float64
+	pen             float64 // the x of the next glyph
+}
+
+// writeText shows the text of a page in the order in which it is drawn.
 func (d *document) writeText(s *sheet.Sheet, p page) error {
 	resources, _ := d.resolve(p.resources)
-	fonts, t := d.entry(resources, "/Font"), &typesetter{s: s}
-	var current *characterMap
-	var origin, size float64 // of the line, since BT
+	fonts, t := d.entry(resources, "/Font"), &textState{typesetter: typesetter{s: s}, font: &characterMap{}}
 	err := d.eachOperation(p, func(operator string, operands []value) {
 		switch operator {
 		case "BT":
-			origin = 0
+			t.x, t.lineY, t.scale = 0, 0, 1
 		case "Tf":
 			if len(operands) == 2 {
-				current, size = d.characterMap(fonts.get(operands[0].text)), realFromEnd(operands, 1)
+				t.font, t.size = d.characterMap(fonts.get(operands[0].text)), realFromEnd(operands, 1)
 			}
 		case "Td", "TD":
-			origin += realFromEnd(operands, 1)
-			// Some writers place each letter. A longer step, or one in a fresh BT, is taken for a gap.
-			if t.moveTo(origin); realFromEnd(operands, 2) > size {
-				t.space()
-			}
+			t.startAt(t.x+t.scale*realFromEnd(operands, 2), t.lineY+realFromEnd(operands, 1))
 		case "Tm":
-			origin = realFromEnd(operands, 1)
-			t.moveTo(origin)
-			t.space()
+			t.scale = realFromEnd(operands, 6)
+			t.startAt(realFromEnd(operands, 2), realFromEnd(operands, 1))
 		case "T*":
 			t.endLine()
 		case "'", `"`:
 			t.endLine()
-			t.show(current, operands[max(0, len(operands)-1):])
+			t.show(operands[max(0, len(operands)-1):])
 		case "Tj":
-			t.show(current, operands)
+			t.show(operands)
 		case "TJ":
 			for _, array := range operands {
-				t.show(current, array.items)
+				t.show(array.items)
 			}
 		}
 	})
@@ -232,15 +235,28 @@ func (d *document) writeText(s *sheet.Sheet, p page) error {
 	return err
 }
 
-// show adds strings. A number between them is a step back, in thousandths of the font's size.
-func (t *typesetter) show(font *characterMap, items []value) {
-	const narrowestSpace = 180
+// narrowestSpace is the shortest gap between two words, as a share of the font's size.
+const narrowestSpace = 0.18
+
+func (t *textState) startAt(x, y float64) {
+	if t.moveTo(y); x-t.pen > narrowestSpace*t.size*t.scale {
+		t.space()
+	}
+	t.x, t.lineY, t.pen = x, y, x
+}
+
+// show adds strings. A number between them is a step back. Steps and widths are in thousandths of the font's size.
+func (t *textState) show(items []value) {
 	for i, item := range items {
+		step := -realFromEnd(items[:i+1], 1)
 		if data, ok := stringBytes(item.text); ok {
-			t.add(font.decode(data))
-		} else if realFromEnd(items[:i+1], 1) <= -narrowestSpace {
+			var text string
+			text, step = t.font.decode(data)
+			t.add(text)
+		} else if step >= 1000*narrowestSpace {
 			t.space()
 		}
+		t.pen += step / 1000 * t.size * t.scale
 	}
 }
 

@@ -44,27 +44,53 @@ var dialects = map[string]dialect{"groff": setGroff, "dvips": setDvips}
 
 type postScriptText struct {
 	typesetter
+	gap  float64 // groff: since the last letter
 	step float64 // dvips: the last step to the right, which later ones repeat
 }
 
+func (t *postScriptText) addCodes(data []byte) {
+	text, _ := (&characterMap{}).decode(data)
+	t.add(text)
+}
+
 // setGroff knows the procedures A to T, in fours: they show a string after no move, a move along
-// the line, across it, along and across, and to a point.
+// the line, across it, along and across, and to a point. Within each four, the second widens spaces
+// by a number before the string, the third all letters, and the fourth both. groff uses these to
+// make a kern of a space, and a space of a gap between letters.
 func setGroff(t *postScriptText, operator byte, operands []value) bool {
-	const narrowestSpace = 1.5 // points
+	const spaceWidth, narrowestSpace = 2.5, 1.5 // points, in a font of 10
 	text := slices.IndexFunc(operands, func(v value) bool { return v.text[0] == '(' })
 	if operator < 'A' || operator > 'T' || text < 0 {
 		return false
 	}
-	switch move := (operator - 'A') / 4; {
-	case move == 1 && realFromEnd(operands, 1) > narrowestSpace:
-		t.space()
-	case move == 2, move == 3:
+	switch move := (operator - 'A') / 4; move {
+	case 1:
+		t.gap += realFromEnd(operands, 1)
+	case 2, 3:
 		t.endLine()
-	case move == 4:
+	case 4:
 		t.moveTo(realFromEnd(operands, 1))
-		t.space()
+		t.gap = spaceWidth
 	}
-	t.show(nil, operands[text:text+1])
+	var afterSpace, afterLetter float64
+	if (operator-'A')&1 != 0 {
+		afterSpace = realFromEnd(operands[:min(text, 1)], 1)
+	}
+	if (operator-'A')&2 != 0 {
+		afterLetter = realFromEnd(operands[:text], 1)
+	}
+	data, _ := stringBytes(operands[text].text)
+	for letter := range slices.Chunk(data, 1) {
+		if letter[0] == ' ' {
+			t.gap += spaceWidth + afterSpace + afterLetter
+			continue
+		}
+		if t.gap > narrowestSpace {
+			t.space()
+		}
+		t.addCodes(letter)
+		t.gap = afterLetter
+	}
 	return true
 }
 
@@ -76,7 +102,8 @@ func setDvips(t *postScriptText, operator byte, operands []value) bool {
 		return false
 	}
 	if len(operands) > 0 && operands[0].text[0] == '(' {
-		t.show(nil, operands[:1])
+		data, _ := stringBytes(operands[0].text)
+		t.addCodes(data)
 	}
 	if operator == 'b' {
 		t.step = realFromEnd(operands, 1)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"bindiff/internal/part"
 	"bindiff/internal/parttest"
 )
 
@@ -32,5 +33,25 @@ func TestRewrappedBlockStaysText(t *testing.T) {
 	text = slices.Insert(text, 40, '\n')
 	if got := parttest.Show(t, PEM, text).Bodies["PEM"]; got != string(text) {
 		t.Errorf("shown as\n%s", got)
+	}
+}
+
+func TestOnlyASignatureIsOne(t *testing.T) {
+	certificate, _ := pem.Decode(parttest.Side(t, PEM, "key", 0))
+	const noSigners = "\x30\x23" + pkcs7Arc + "\x02\xa0\x16\x30\x14\x02\x01\x01\x31\x00\x30\x0b" + pkcs7Arc + "\x01\x31\x00"
+	for name, c := range map[string]struct {
+		data         []byte
+		parent, want part.Role
+	}{
+		"a detached signature":         {parttest.Side(t, DER, "key", 0), part.Plain, part.Signature},
+		"a certificate":                {certificate.Bytes, part.Plain, part.Content},
+		"a certificate in a signature": {certificate.Bytes, part.Signature, part.Signature},
+		"a bundle that nobody signed":  {[]byte(noSigners), part.Plain, part.Content},
+	} {
+		env := parttest.NewEnv(t, "input")
+		env.ParentRole = c.parent
+		if d := parttest.Open(t, DER, c.data, env); d.Err != nil || d.Opened.Parts[0].Role != c.want {
+			t.Errorf("%s is not in role %d: %v", name, c.want, d.Err)
+		}
 	}
 }

@@ -55,3 +55,7 @@ func TestFormattingIsLossless(t *testing.T) {
 		seen[views] = text
 	}
 }
+
+func TestSpaceThatIsAWholeValue(t *testing.T) {
+	parttest.Show(t, Format, []byte("<r><separator> </separator></r>")).Expect(t, "XML", "<separator> </separator>\n")
+}

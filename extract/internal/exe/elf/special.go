@@ -4,6 +4,7 @@ import (
 	"debug/elf"
 	"strings"
 
+	"bindiff/extract/internal/bytecode/gimple"
 	"bindiff/extract/internal/exe/gpu"
 	"bindiff/extract/internal/exe/provenance"
 	"bindiff/extract/internal/program/dwarf"
@@ -19,6 +20,8 @@ type handler struct {
 // handlers is tried in order on each section, before any other view.
 var handlers = []handler{
 	{named(".hip_fatbin", ".nv_fatbin", "__nv_relfatbin", ".llvm.offloading", ".gnu_debugdata"), (*file).memberParts},
+	{named(".BTF", ".rmeta", ".llvm.lto"), (*file).memberParts},
+	{named(".llvmbc"), (*file).bitcodeParts},
 	{prefixed(gpu.BundleMagic), (*file).targetParts},
 	{ofType(elf.SHT_NOTE), (*file).kernelMetadataParts},
 	{prefixed(".nv.info", ".nv.callgraph", ".nv.capmerc.", ".nv.merc."), (*file).kernelInfoParts},
@@ -53,6 +56,14 @@ func (f *file) memberParts(s *section) []part.Part {
 		Key: s.Name, Command: hexDumpCommand(s), Reads: extent, Shows: extent,
 		Member: func(d part.Decoder) (part.Blob, error) { return f.Contents(s, d) },
 	}}
+}
+
+// bitcodeParts shows the module that an object embeds. A linked file has those of all its objects, end to end.
+func (f *file) bitcodeParts(s *section) []part.Part {
+	if f.Type != elf.ET_REL {
+		return nil
+	}
+	return f.memberParts(s)
 }
 
 // targetParts shows a section of an -fgpu-rdc object, which is the code for one target.
@@ -124,14 +135,14 @@ func isLTO(s *section) bool {
 	return seed != ""
 }
 
-// ltoParts shows one of GCC's LTO sections under its name without the seed. One that is named after
-// a function, where the others have a dot, is that function's body.
+// ltoParts shows one of GCC's LTO sections under its name without the seed.
 func (f *file) ltoParts(s *section) []part.Part {
 	stem, _ := provenance.LTOSeed(s.Name)
-	parts := f.memberParts(s)
-	if parts[0].Key = strings.TrimSuffix(stem, "."); !strings.Contains(stem, "lto_.") {
-		parts[0].Role = part.Code
-		parts[0].Advice = "GCC's LTO bytecode holds the build directory, so first build in a fixed one. Then check the sources, compiler and flags."
+	key := strings.TrimSuffix(stem, ".")
+	if parts := gimple.Parts(key, f.Blob, s.Extent, f.Order, f.env); parts != nil {
+		return parts
 	}
+	parts := f.memberParts(s)
+	parts[0].Key = key
 	return parts
 }

@@ -16,6 +16,7 @@ const (
 	debugFeatures    = 12
 	debugLayout      = 13 // POGO: where the linker put each group of sections
 	debugRepro       = 16
+	debugEmbeddedPDB = 17
 	debugPDBChecksum = 19
 	debugEntrySize   = 28
 )
@@ -29,7 +30,7 @@ func debugTypeName(typ int64) string {
 	return header.Name(map[uint64]string{
 		1: "COFF", debugCodeView: "CodeView", 3: "frame pointer omission", 4: "miscellaneous", debugFeatures: "compiler features",
 		debugLayout: "section groups", 14: "incremental code generation", debugRepro: "reproducible build",
-		17: "embedded PDB", debugPDBChecksum: "PDB checksum", 20: "extended DLL characteristics",
+		debugEmbeddedPDB: "embedded PDB", debugPDBChecksum: "PDB checksum", 20: "extended DLL characteristics",
 	}, uint64(typ))
 }
 
@@ -64,6 +65,10 @@ func (w *walker) debugDirectory(dir part.Extent) {
 		}
 		if rva == 0 { // not loaded: it lies after the sections
 			w.f.unloaded = append(w.f.unloaded, part.Region{Name: name, Extent: part.Clip(part.Extent{Off: offset, Len: size}, w.f.blob.Size())})
+			continue
+		}
+		if typ == debugEmbeddedPDB {
+			w.embeddedPDB(rva, size)
 			continue
 		}
 		w.debugData(name, typ, w.bytes(rva, size))

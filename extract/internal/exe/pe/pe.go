@@ -59,6 +59,8 @@ type file struct {
 	symbols   symbolTable
 	resources []resource
 	unloaded  []part.Region // debug data after the sections
+
+	embeddedPDBs []part.Part
 }
 
 func newFile(blob part.Blob, env part.Env, coff *header.Header) *file {
@@ -88,10 +90,10 @@ func openImage(blob part.Blob, env part.Env) (*part.Opened, error) {
 	f.image.Sparse = f.symbols.count() == 0
 	directories, directoriesErr := f.directoryParts()
 	certificates, certificatesErr := f.certificateParts()
-	opened := f.image.Open(slices.Concat(parts, tables, directories), slices.Concat(f.members(), certificates))
+	opened, managedErr := f.open(slices.Concat(parts, tables, directories), slices.Concat(f.members(), certificates))
 	opened.Traits = f.traits(directories)
 	opened.ID, opened.Generator = f.id, cmp.Or(opened.Generator, f.linker())
-	return opened, errors.Join(tablesErr, directoriesErr, certificatesErr)
+	return opened, errors.Join(tablesErr, directoriesErr, certificatesErr, managedErr)
 }
 
 func (f *file) readOptionalHeader() error {
