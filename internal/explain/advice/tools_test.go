@@ -42,6 +42,13 @@ func TestFixFitsTheTool(t *testing.T) {
 	}
 }
 
+func outline(findings []report.Finding) (lines []string) {
+	for _, f := range findings {
+		lines = append(lines, string(f.Cause)+" by "+f.Generator+": "+f.Fix)
+	}
+	return lines
+}
+
 var pairs = flag.String("pairs", "", "the folder with broken/ and fixed/ from testdata/corpus/make-tool-fixes")
 
 // TestEveryFixWorks checks, for each real tool, that the advice given is the one that made its outputs
@@ -73,12 +80,12 @@ func TestEveryFixWorks(t *testing.T) {
 			return string(f.Cause) == read("causes") && strings.Contains(f.Fix, read("advice"))
 		})
 		if at < 0 {
-			t.Errorf("%s: no %s finding advises %q: %.900v", c.Name(), read("causes"), read("advice"), findings)
+			t.Errorf("%s: no %s finding advises %q: %q", c.Name(), read("causes"), read("advice"), outline(findings))
 		} else {
 			untried = slices.DeleteFunc(untried, func(fix string) bool { return strings.Contains(findings[at].Fix, fix) })
 		}
 		if r := compare("fixed"); r.Verdict != report.Identical {
-			t.Errorf("%s differs after following the advice: %.600v", c.Name(), r.Findings)
+			t.Errorf("%s differs after following the advice: %q", c.Name(), outline(r.Findings))
 		}
 	}
 	for _, fix := range untried {
