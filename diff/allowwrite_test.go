@@ -22,6 +22,31 @@ func TestWrittenAllowListAcceptsEverySample(t *testing.T) {
 	})
 }
 
+func TestPrivilegesPassOnlyByName(t *testing.T) {
+	parttest.NeedTool(t, "tar")
+	const trees = `
+for s in a b; do mkdir -p $s/root/bin; echo x >$s/root/bin/tool; echo y >$s/root/bin/su; done
+chmod 755 a/root/bin/tool; chmod 4755 a/root/bin/su; chmod 4775 b/root/bin/*
+for s in a b; do find $s -exec touch -d @0 {} +; tar --sort=name -C $s/root -cf $s/root.tar bin; done`
+	for _, input := range []string{"root", "root.tar"} {
+		r := compareScripted(t, trees, input, diff.DefaultOptions())
+		for lines, want := range map[string]report.Verdict{
+			"file-mode *":                     report.Different,
+			"file-mode bin":                   report.Different,
+			"file-mode bin/*":                 report.Different,
+			"file-mode *\nfile-mode bin/too?": report.Different,
+			"file-mode *\nfile-mode bin/tool": report.Allowed,
+		} {
+			if allowList(t, lines).ApplyProven(r); r.Verdict != want {
+				t.Errorf("%s with %q is %s: %q", input, lines, r.Verdict, r.Refusals)
+			}
+		}
+		if allowList(t, "file-mode *").Apply(r); r.Verdict != report.Allowed {
+			t.Errorf("%s is %s without proof", input, r.Verdict)
+		}
+	}
+}
+
 func TestOlderNamesAcceptTheCausesSplitFromThem(t *testing.T) {
 	for cause, line := range map[report.Cause]string{
 		report.Version: "file-set *", report.Exports: "dynamic-linking *", report.Serialization: "content *", report.BuildCache: "content *",
