@@ -27,6 +27,7 @@ type bisection struct {
 	compare   Comparer
 	reference *result
 	original  sightings            // of the first two builds
+	values    []string             // on the left, of the finding in hand
 	seen      map[string]sightings // by the variations that were changed
 }
 
@@ -46,8 +47,10 @@ func (s *Session) Bisect(ctx context.Context, r *report.Report, compare Comparer
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		var files []string
+		b.values = nil
 		for _, place := range f.Places {
 			files = append(files, fileAt(r.Root, place.Path))
+			b.values = append(b.values, place.Left)
 		}
 		if len(files) == 0 {
 			files = []string{""}
@@ -90,7 +93,7 @@ func (b *bisection) variationsOf(ctx context.Context, cause report.Cause, files 
 		return nil, err
 	}
 	var names []string
-	steady := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return unvaried[sighting{file, cause}] })
+	steady := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return b.shows(unvaried, sighting{file, cause}) })
 	if len(steady) < len(files) {
 		names = []string{nothingVaried}
 		if cause == report.Timestamp || cause == report.FileMTime {
@@ -115,12 +118,12 @@ func (b *bisection) variationsOf(ctx context.Context, cause report.Cause, files 
 // search returns the variations that each show a cause in one of the files, or else a set that does.
 func (b *bisection) search(ctx context.Context, cause report.Cause, files []string, unvaried sightings) ([]Variation, error) {
 	sameCause := func(seen sightings) bool {
-		return slices.ContainsFunc(files, func(file string) bool { return seen[sighting{file, cause}] })
+		return slices.ContainsFunc(files, func(file string) bool { return b.shows(seen, sighting{file, cause}) })
 	}
 	// What was content among many changes may get a cause on its own, and the other way round.
 	newCause := func(seen sightings) bool {
 		return slices.ContainsFunc(slices.Collect(maps.Keys(seen)), func(s sighting) bool {
-			return slices.Contains(files, s.file) && !b.original[s] && !unvaried[s]
+			return slices.Contains(files, s.file) && b.original[s] == nil && unvaried[s] == nil
 		})
 	}
 	usual := slices.DeleteFunc(slices.Clone(b.project.Vary), func(v Variation) bool { return !slices.Contains(suspects[cause], v) })
@@ -170,14 +173,25 @@ type sighting struct {
 	cause report.Cause
 }
 
-type sightings map[sighting]bool
+// sightings holds for each the left values that the report gives, which may be none but are never nil.
+type sightings map[sighting][]string
+
+// shows reports whether a sighting is of the finding in hand. It is not if all its values belong to
+// another finding of the same cause in that file, as a user's name and a host's can.
+func (b *bisection) shows(seen sightings, s sighting) bool {
+	mayBeOwn := func(value string) bool {
+		return slices.Contains(b.values, value) || !slices.Contains(b.original[s], value)
+	}
+	values, ok := seen[s]
+	return ok && (len(values) == 0 || slices.ContainsFunc(values, mayBeOwn))
+}
 
 func sightingsIn(r *report.Report) sightings {
 	seen := sightings{}
 	var visit func(node *report.Node, file string)
 	visit = func(node *report.Node, file string) {
 		for _, cause := range node.Causes {
-			seen[sighting{file, cause}] = true
+			seen[sighting{file, cause}] = []string{}
 		}
 		for _, child := range node.Details {
 			visit(child, enter(file, child))
@@ -186,7 +200,11 @@ func sightingsIn(r *report.Report) sightings {
 	visit(r.Root, "")
 	for _, f := range r.Findings {
 		if len(f.Places) == 0 { // it concerns the inputs as a whole
-			seen[sighting{"", f.Cause}] = true
+			seen[sighting{"", f.Cause}] = []string{}
+		}
+		for _, place := range f.Places {
+			s := sighting{fileAt(r.Root, place.Path), f.Cause}
+			seen[s] = append(seen[s], place.Left)
 		}
 	}
 	return seen

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"bindiff/diff/report"
 	"bindiff/internal/parttest"
 )
 
@@ -148,5 +149,15 @@ func TestCloseRemovesReadOnlyFolders(t *testing.T) {
 	}
 	if _, err := os.Stat(s.workspace); !os.IsNotExist(err) {
 		t.Errorf("the workspace is still there: %v", err)
+	}
+}
+
+func TestTwoFindingsOfOneCauseInAFileAreToldApart(t *testing.T) {
+	about := sighting{"about", report.BuildHost}
+	b := &bisection{original: sightings{about: {"builder", "8"}}, values: []string{"builder"}}
+	for value, want := range map[string]bool{"builder": true, "8": false, "by builder": true} {
+		if got := b.shows(sightings{about: {value}}, about); got != want {
+			t.Errorf("a build in which %q differs shows the finding: %v, want %v", value, got, want)
+		}
 	}
 }

@@ -193,6 +193,9 @@ func (t *tree) settleRoles() {
 		if f.role == program && f.language&interpreted != 0 && named[path.Base(f.path)] {
 			f.role = script
 		}
+		if f.role == script {
+			t.scripts[path.Base(f.path)] = append(t.scripts[path.Base(f.path)], f)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"bindiff/diff/report"
@@ -125,6 +126,9 @@ func (c *clue) statedInputs(sides [2]facts.Facts) (stated input) {
 		if known && overlaps(c.value, values[0]) && overlaps(c.otherValue, values[1]) {
 			stated |= in
 		}
+	}
+	if left.Jobs != right.Jobs && c.value == strconv.Itoa(left.Jobs) && c.otherValue == strconv.Itoa(right.Jobs) {
+		stated |= jobs
 	}
 	return stated
 }

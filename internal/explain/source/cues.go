@@ -31,6 +31,7 @@ type cue struct {
 // Settings that several cues share.
 const (
 	inTar     = `\.(?:tar|tgz|txz|tbz2?)\b.* > file list`
+	inGzip    = `gz > encoding`
 	inZip     = `\.(?:zip|whl|jar|war|egg|xpi|epub)\b`
 	inPackage = `\.(?:u?deb|ddeb|rpm) > [^>]*(?:> [^>]*)?> file list` // which the packager's own archiver wrote
 	inDebug   = `DWARF|debug_|\.debug\b`
@@ -72,7 +73,7 @@ var cues = []cue{
 
 	// Archives.
 	{inputs: clock | fileTimes, in: anyButProse, strength: strong, does: "runs gzip without -n", commands: "gzip",
-		unless: `(?i)gzip\W.*(?:-[a-z0-9]*[nd]|--no-name)|\| *gzip`, only: `(?i)gz\b[^>]*> (?:gzip|header|metadata)`,
+		unless: `(?i)gzip\W.*(?:-[a-z0-9]*[nd]|--no-name)|\| *gzip`, only: inGzip,
 		rewrite: addFlags("gzip", "-n"), example: "\tgzip -9 tool.1"},
 	{inputs: fileTimes, in: anyButProse, strength: strong, does: "runs tar without --mtime", commands: "tar", unless: steadyTar + `--mtime`, only: inTar, never: inPackage,
 		rewrite: steadyArchive, example: "\ttar -czf app.tar.gz app"},
@@ -91,7 +92,7 @@ var cues = []cue{
 	{inputs: clock | fileTimes | fileOrder | modes | owners, in: python | golang | java | javascript | rust, strength: fair, does: "packs files as they are on disk",
 		words:   "tarfile ZipFile make_archive GzipFile gzip FileInfoHeader ZipEntry JarEntry archiver append_dir_all",
 		pattern: `tarfile\.open|ZipFile\(|make_archive|GzipFile\(|gzip\.(?:open|compress)|FileInfoHeader|new (?:Zip|Jar)Entry|archiver\(|append_dir_all`,
-		unless:  `mtime *=`, only: `> file list|> gzip`, never: inPackage, example: `with tarfile.open(name, "w") as out:`},
+		unless:  `mtime *=`, only: `> file list|` + inGzip, never: inPackage, example: `with tarfile.open(name, "w") as out:`},
 	{inputs: fileTimes, in: anyButProse, strength: fair, does: "sets a file's time in the local zone", commands: "touch", pattern: `\W-[a-z]*[td]\b`, unless: `UTC|@|TZ=`,
 		example: "\ttouch -t 202401010000 out"},
 	{inputs: fileTimes, in: anyButProse, strength: weak, does: "sets a file's time", words: "utime utimes Chtimes utimesSync setLastModified", example: "os.utime(name, (t, t))"},
@@ -178,7 +179,7 @@ var cues = []cue{
 		example: `print OUT Dumper(\%config);`},
 	{inputs: hashOrder, in: python, strength: weak + 0.5, does: "makes a set, whose order changes from run to run", words: "set frozenset for", pattern: `\b(?:frozen)?set\(|\{[^:{}]+ for \w+ in `, unless: sorts,
 		example: "names = set(words)"},
-	{inputs: hashOrder, in: python, strength: weak / 2, does: "goes through a set or its like without sorting it", words: "for join", pattern: `\bfor .* in |\.join\(`, unless: sorts + `|range\(`,
+	{inputs: hashOrder, in: python, strength: weak, does: "may go through a set without sorting it", words: "for join", pattern: `\bfor .* in |\.join\(`, unless: sorts + `|range\(`,
 		example: "for name in names:"},
 	{inputs: hashOrder, in: golang, strength: weak, does: "may go through a map, whose order changes from run to run", words: "range", pattern: `for (?:[^_i]\w*|i\w+)(?:, \w+)? :?= range`, unless: sorts,
 		example: "for name, value := range table {"},

@@ -89,7 +89,8 @@ type entry struct {
 
 // entriesIn returns the lines of a file that have a cue.
 func (s *search) entriesIn(f *file, m *matcher) []entry {
-	if m.in&f.language == 0 {
+	mayEmbed := f.language&shellLike != 0 && m.in&interpreted != 0
+	if m.in&f.language == 0 && !mayEmbed {
 		return nil
 	}
 	key := entry{line: line{file: f}, matcher: m}
@@ -100,13 +101,26 @@ func (s *search) entriesIn(f *file, m *matcher) []entry {
 	for _, trigger := range m.triggers {
 		for _, l := range s.linesWith(f, trigger) {
 			e := entry{l, m, trigger}
-			if m.matches(s.text(l), f.language) && !s.isHarmless(e) {
+			if text := s.text(l); m.in&languagesOf(text, f) != 0 && m.matches(text, f.language) && !s.isHarmless(e) {
 				found = append(found, e)
 			}
 		}
 	}
 	s.entries[key] = found
 	return found
+}
+
+var oneLiner = regexp.MustCompile(`(?i)\b(python|perl|ruby|node)[\d.]*[)}]? +(?:-\S+ +)*-\w?[cep] `)
+
+// languagesOf returns a file's language, and that of a program which a line gives to an interpreter.
+func languagesOf(text string, f *file) language {
+	if f.language&shellLike == 0 {
+		return f.language
+	}
+	if match := oneLiner.FindStringSubmatch(text); match != nil {
+		return f.language | interpreters[strings.ToLower(match[1])]
+	}
+	return f.language
 }
 
 func (s *search) isHarmless(e entry) bool {

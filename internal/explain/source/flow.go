@@ -29,6 +29,7 @@ const (
 	intoFunction  = 0.75
 	toNextLine    = 0.65
 	perLine       = 0.95
+	toScript      = 0.95
 	toSameFile    = 0.3
 	faint         = 0.15 // is not followed further
 )
@@ -74,6 +75,29 @@ func (s *search) tiesOf(c *clue, anchors []anchor) ties {
 		if !followed[key] && next.steps < mostSteps && next.tie.certainty > faint {
 			followed[key] = true
 			leads = append(leads, s.follow(next, found)...)
+		}
+	}
+	return found
+}
+
+// fileTiesOf ties whole files: those that hold an anchor, and the scripts that an anchor in a build
+// file runs, on its own line or in the recipe below it.
+func (s *search) fileTiesOf(anchors []anchor) map[*file]tie {
+	found := map[*file]tie{}
+	add := func(f *file, certainty float64, reason string) {
+		if certainty > found[f].certainty {
+			found[f] = tie{certainty: certainty, reason: reason}
+		}
+	}
+	for _, a := range anchors {
+		add(a.file, a.certainty*toSameFile, "its file "+a.reason)
+		if a.file.role != builder {
+			continue
+		}
+		for name := range strings.FieldsFuncSeq(s.join(s.statementAt(a.line))+" "+s.join(s.bodyAt(a.line)), endsFileName) {
+			for _, script := range s.scripts[name] {
+				add(script, a.certainty*toScript, "its file is run at "+s.nameOf(a.line, script)+", which "+a.reason)
+			}
 		}
 	}
 	return found

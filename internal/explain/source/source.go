@@ -68,8 +68,8 @@ type candidate struct {
 
 // What evidence adds to a score.
 const (
-	enough         = 1.5 // to be named
-	closeTie       = 0.3 // the certainty that a weak cue needs, and any cue if the cause is not known
+	enough         = 1.5  // to be named
+	closeTie       = 0.35 // the certainty that a weak cue needs, and any cue if the cause is not known
 	fullTie        = 4.0
 	writesValue    = 2.5
 	reachesProgram = 0.8
@@ -123,11 +123,9 @@ func (s *search) candidatesFor(c *clue) map[line]candidate {
 			offer(candidate{line: a.line, score: writesValue * a.certainty, reason: a.reason})
 		}
 	}
-	fileTies, touched := map[*file]tie{}, map[*file]bool{}
-	for _, a := range anchors {
-		if a.certainty*toSameFile > fileTies[a.file].certainty {
-			fileTies[a.file] = tie{certainty: a.certainty * toSameFile, reason: "its file " + a.reason}
-		}
+	fileTies, touched := s.fileTiesOf(anchors), map[*file]bool{}
+	for f := range fileTies {
+		touched[f] = true
 	}
 	for l := range tied {
 		touched[l.file] = true

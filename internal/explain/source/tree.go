@@ -24,9 +24,10 @@ const (
 // A tree is an index of the text files in a folder. It remembers which words each file may hold,
 // and reads a file again when its lines are needed.
 type tree struct {
-	root   *os.Root
-	files  []*file // sorted by path
-	byPath map[string]*file
+	root    *os.Root
+	files   []*file // sorted by path
+	byPath  map[string]*file
+	scripts map[string][]*file // by their last names
 
 	holders map[string][]*file // by word
 	cache   map[*file][]string
@@ -52,7 +53,7 @@ var skippedFolders = []string{".git", ".hg", ".svn", ".pc", "node_modules"}
 
 // readTree indexes what can be read. It follows no symbolic link.
 func readTree(ctx context.Context, root *os.Root) (*tree, error) {
-	t := &tree{root: root, byPath: map[string]*file{}, holders: map[string][]*file{}, cache: map[*file][]string{}}
+	t := &tree{root: root, byPath: map[string]*file{}, scripts: map[string][]*file{}, holders: map[string][]*file{}, cache: map[*file][]string{}}
 	if err := t.list(".", parseIgnore(".", t.read(".git/info/exclude", nil))); err != nil {
 		return nil, err
 	}
