@@ -134,3 +134,13 @@ done`, "out", diff.DefaultOptions())
 		t.Errorf("changed functions = %q", changedFunctions(r))
 	}
 }
+
+// Clang stores the strings that a switch returns as distances from their table, with no relocation.
+func TestRelativeTablesOfStringsAreResolved(t *testing.T) {
+	parttest.NeedTool(t, "clang")
+	const build = `echo "const char *name(int i) { switch (i) { case 0: return \"${!s}\"; case 1: return \"$second\"; case 2: return \"$third\";
+case 3: return \"first third\"; } return \"second, or third\"; }" | clang -O2 -fPIC -shared -nostdlib -x c - -o $s/out`
+	const paths = "a=/build/one/name.c b=/build/another/name.c second=second third=third"
+	expect(t, bothSides(t, paths, build), "build-path")
+	expect(t, bothSides(t, paths, build+"; second=third third=second"), "build-path content")
+}

@@ -187,7 +187,7 @@ func (p *Program) compareSymbols(a, b Symbol) int {
 	return cmp.Or(len(x)-len(y), cmp.Compare(x, y))
 }
 
-// Section returns the section that holds an address, or nip.
+// Section returns the section that holds an address, or nil.
 func (p *Program) Section(addr uint64) *Section {
 	i := sort.Search(len(p.Sections), func(i int) bool { return p.Sections[i].end() > addr })
 	if i < len(p.Sections) && p.Sections[i].Addr <= addr {

@@ -93,7 +93,7 @@ func (p Program) Layout(each func(n int, task func(i int))) *Layout {
 		}
 	}
 	l.codePieces = len(l.pieces)
-	uses := l.findUses(each)
+	uses := l.addRelativeTables(s, l.findUses(each))
 	l.cutAllData(s, uses)
 	l.Symbols, l.Targets = nil, nil
 	slices.SortStableFunc(l.pieces, func(a, b piece) int { return cmp.Compare(a.addr, b.addr) })

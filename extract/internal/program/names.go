@@ -39,9 +39,11 @@ func (n *names) Number(name string) uint32 {
 	return n.numbers[name]
 }
 
-// SymbolName returns the mangled name for a Symbol.Name or Fixup.Import. One from a string table
+// SymbolName returns the mangled StableName for a Symbol.Name or Fixup.Import. One from a string table
 // loses its version, as in "open@@GLIBC_2.2.5"; in Go an "@" is part of the name.
-func (p *Program) SymbolName(number uint32) string {
+func (p *Program) SymbolName(number uint32) string { return StableName(p.storedName(number)) }
+
+func (p *Program) storedName(number uint32) string {
 	if i := number - firstAdded; i < uint32(len(p.added)) {
 		return p.added[i]
 	}

@@ -333,7 +333,7 @@ func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
 	case descriptors:
 		lines = s.descriptorLines(target)
 	case texts:
-		lines = strings.Split(strings.TrimSuffix(string(s.content(pc)), "\n"), "\n")
+		lines = TextLines(s.content(pc))
 	default:
 		heading := part.Row{}.Mark(pick(pc.name == 0, part.Derived, part.Plain), l.heading(pc, name))
 		return append([]part.Row{heading}, s.dataRows(s.content(pc), target)...)

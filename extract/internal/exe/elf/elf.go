@@ -79,6 +79,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 
 // parts lists the default views. Each takes the sections that it accounts for, the narrowest first.
 func (f *file) parts() []part.Part {
+	f.takeHeaderSections()
 	special := f.specialParts()
 	linking, notes, link, symbols := f.linkingPart(), f.notesPart(), f.debugLinkParts(), f.symbolsPart()
 	payloads := append(f.containerParts(), f.findPayloads()...)
@@ -186,7 +187,7 @@ func (f *file) hexPart(s *section, role part.Role) part.Part {
 		f.folded = append(f.folded, s)
 	}
 	p := part.Part{
-		Key: "section " + s.Name, Label: hexDumpCommand(s), Role: role,
+		Key: "section " + program.StableName(s.Name), Label: hexDumpCommand(s), Role: role,
 		Reads: []part.Extent{s.Extent}, Shows: []part.Extent{s.Extent},
 		Hex: &part.Hex{
 			Bytes:     func(d part.Decoder) (part.Blob, error) { return f.Contents(s, d) },

@@ -48,14 +48,14 @@ func (p *loader) exportTable(layout *program.Layout) part.Table {
 	if len(exports) > manyExports {
 		exports = slices.Clone(slices.DeleteFunc(exports, func(i int32) bool {
 			s := symbols.At(int(i))
-			return layout.NameAt(p.address(s)) == string(symbols.NameBytes(s))
+			return layout.NameAt(p.address(s)) == program.StableName(symbols.Name(s))
 		}))
 	}
 	versions := p.Versions()
 	return layout.ExportTable(len(exports), func(i int) program.Entry {
 		s := symbols.At(int(exports[i]))
 		name := symbols.NameBytes(s)
-		entry := program.Entry{Name: string(name), Addr: p.address(s)}
+		entry := program.Entry{Name: program.StableName(string(name)), Addr: p.address(s)}
 		if symbols.Dynamic {
 			entry.Name += string(elftext.AppendVersion(nil, name, versions.Of(int(exports[i]))))
 		}

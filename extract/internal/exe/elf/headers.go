@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"bindiff/extract/internal/exe/provenance"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
@@ -45,6 +46,18 @@ func (f *file) headersPart(others []part.Part) part.Part {
 		}
 		return tables, nil
 	})[0]
+}
+
+// takeHeaderSections takes the sections that only span the headers, as Guile writes them.
+func (f *file) takeHeaderSections() {
+	front := f.HeaderExtent
+	if f.ProgsExtent.Off == front.End() {
+		front.Len += f.ProgsExtent.Len
+	}
+	within := func(inner, outer part.Extent) bool { return inner.Off >= outer.Off && inner.End() <= outer.End() }
+	for s := range f.free(func(s *section) bool { return within(s.Extent, front) || within(s.Extent, f.SectionsExtent) }) {
+		f.take(s)
+	}
 }
 
 // takeSectionNames keeps the table of section names for headersPart.
@@ -218,7 +231,7 @@ func sectionRow(s *section, text string) part.Row {
 	if followsContent(s) {
 		return part.Keyed(s.Name).Mark(part.Derived, text)
 	}
-	return part.Keyed(s.Name).Add(text)
+	return program.MarkName(part.Keyed(program.StableName(s.Name)), text)
 }
 
 // followsContent reports whether a section is there only because of what other views show.

@@ -1,7 +1,6 @@
 package elf
 
 import (
-	"bytes"
 	"debug/elf"
 	"fmt"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"bindiff/extract/internal/exe/gpu"
+	"bindiff/extract/internal/program"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
 	"bindiff/internal/part"
@@ -52,12 +52,12 @@ func (f *file) symbolTable(table part.Table, symbols *elffile.Symbols, n int, in
 	table.Record = func(i int) part.Record {
 		s := symbols.At(index(i))
 		size, value := symbolContent(s, symbols.Dynamic)
-		name, _, _ := bytes.Cut(symbols.NameBytes(s), []byte{'@'})
-		if isLabel(string(name)) {
+		name, _, _ := strings.Cut(symbols.Name(s), "@")
+		if isLabel(name) {
 			size = 0 // Clang gives the label of a string that string's size
 		}
 		return part.Record{
-			Key:    string(name),
+			Key:    program.StableName(name),
 			Digest: mix(xxh3.Hash(symbols.NameBytes(s)), xxh3.HashString(version(index(i))), xxh3.HashString(f.symbolHome(s)), uint64(s.Info), uint64(s.Other), size, value),
 			Place:  mix(s.Value, s.Size, uint64(index(i)), uint64(s.Section)),
 		}
@@ -91,7 +91,7 @@ func (f *file) symbolHome(s elffile.Symbol) string {
 	case s.Type() == elf.STT_NOTYPE && f.Type != elf.ET_REL:
 		return ""
 	default:
-		return home.Name
+		return program.StableName(home.Name)
 	}
 }
 
@@ -99,7 +99,7 @@ func (f *file) symbolRow(s elffile.Symbol, name, version string, dynamic bool) p
 	kind := fmt.Sprintf("%-7s %-6s %-9s %s ", elftext.SymbolType(f.File, s.Type()), elftext.SymbolBind(f.File, s.Bind()),
 		elftext.SymbolVisibility(s.Other)+elftext.SymbolOther(f.Machine, s.Other), f.symbolHome(s))
 	stem, _, _ := strings.Cut(name, "@")
-	row := part.Keyed(stem)
+	row := part.Keyed(program.StableName(stem))
 	switch {
 	case s.Type() == elf.STT_SECTION, isLabel(name):
 		return row.Mark(part.Derived, kind+name)
@@ -129,6 +129,9 @@ func markName(row part.Row, name string) part.Row {
 	if stem, hash := gpu.UnitID(name); hash != "" {
 		row.Key = stem
 		return row.Add(stem).Mark(part.RandomID, hash).Advise(gpu.UnitIDAdvice)
+	}
+	if id := program.MadeID(name); id.End > id.Start {
+		return program.MarkName(row, name)
 	}
 	return row.Add(elftext.Demangle(name))
 }
@@ -193,5 +196,5 @@ func (u usedStrings) rest(table part.Table, known map[string]bool) part.Table {
 		off += uint64(len(text)) + 1
 	}
 	table.Noun, table.Command = "unused string", "readelf --wide --decompress --string-dump"
-	return generated(table, len(offsets), func(i int) entry { return entry{row: part.Row{Text: u.table.String(offsets[i])}} })
+	return generated(table, len(offsets), func(i int) entry { return entry{row: program.MarkName(part.Row{}, u.table.String(offsets[i]))} })
 }

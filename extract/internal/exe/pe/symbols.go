@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
+	"strings"
 
 	"bindiff/extract/internal/exe/native"
 	"bindiff/extract/internal/kit/header"
@@ -100,7 +101,7 @@ func (f *file) symbolParts() []part.Part {
 		if s.class == classExternal {
 			rank = program.Global
 		}
-		if home != nil && (s.class == classExternal || s.class == classStatic) && s.name != home.name {
+		if home != nil && (s.class == classExternal || s.class == classStatic) && s.name != home.name && !isLiteral(s.name) {
 			f.image.AddSymbol(f.base+uint64(home.rva)+s.value, s.name, rank)
 		}
 	}
@@ -113,12 +114,17 @@ func (f *file) symbolParts() []part.Part {
 	})}
 }
 
+// isLiteral reports whether a name is one that Microsoft's ABI makes from the text of a string.
+func isLiteral(name string) bool { return strings.HasPrefix(name, "??_C@") }
+
 // symbolRow shows a symbol without its address.
 func (f *file) symbolRow(s symbol) part.Row {
 	const selectionAt = 14
 	class := header.Name(map[uint64]string{classExternal: "external", classStatic: "static", 6: "label", classWeak: "weak"}, uint64(s.class))
 	row := part.Keyed(s.name).Add(s.name)
 	switch home := f.home(s); {
+	case isLiteral(s.name):
+		return part.Row{}.Mark(part.Derived, s.name)
 	case s.class == classFile && len(s.auxiliary) >= 8 && le.Uint32(s.auxiliary) == 0:
 		return row.Add(" " + f.symbols.text(uint64(le.Uint32(s.auxiliary[4:])))) // as GNU tools store a long name
 	case s.class == classFile:

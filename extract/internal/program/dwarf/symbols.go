@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -31,7 +30,7 @@ type symbolTable struct {
 func readSymbols(p *program.Program) *symbolTable {
 	t := &symbolTable{Program: p}
 	for i, s := range p.Sections {
-		t.sections = append(t.sections, place{span{s.Addr, s.Size}, xxh3.HashString(s.Name), ^int64(i)})
+		t.sections = append(t.sections, place{span{s.Addr, s.Size}, xxh3.HashString(program.StableName(s.Name)), ^int64(i)})
 	}
 	t.symbols, t.threadLocals = t.places(p.Symbols), t.places(p.ThreadLocals)
 	return t
@@ -65,13 +64,12 @@ func (t *symbolTable) places(symbols []program.Symbol) []place {
 	return places
 }
 
-// name returns a place's name, without the module hash that ThinLTO appends to local symbols.
+// name returns a place's name.
 func (t *symbolTable) name(p *place) string {
 	if p.index < 0 {
-		return t.Sections[^p.index].Name
+		return program.StableName(t.Sections[^p.index].Name)
 	}
-	name, _, _ := strings.Cut(t.SymbolName(uint32(p.index)), ".llvm.")
-	return name
+	return t.SymbolName(uint32(p.index))
 }
 
 // find returns the symbol that holds an address, or else the section, or nil.
