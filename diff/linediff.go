@@ -176,7 +176,12 @@ func (s *lineSink) Equal(left, right []lines.Line) {
 			}
 		}
 	}
+	var earlier []byte
+	if s.hasBefore {
+		earlier = s.before.Data
+	}
 	s.before, s.hasBefore = left[len(left)-1].Row, true
+	s.before.Data = trailingData(earlier, left)
 	for i := 0; i < len(left); i++ {
 		if far := len(left) - 2*s.Context; i == s.Context && far > 0 {
 			s.Skip(int64(far))
@@ -185,6 +190,19 @@ func (s *lineSink) Equal(left, right []lines.Line) {
 		}
 		s.Writer.Equal(hunkLine(&left[i]))
 	}
+}
+
+// trailingData joins the raw data of the last rows, as far back as a value may start. earlier is
+// that of the rows before them.
+func trailingData(earlier []byte, rows []lines.Line) (data []byte) {
+	tail := func(data []byte) []byte { return data[max(0, len(data)-explain.LeadBytes):] }
+	for i := range slices.Backward(rows) {
+		if rows[i].Data == nil || len(data) >= explain.LeadBytes {
+			return data
+		}
+		data = slices.Concat(tail(rows[i].Data), data)
+	}
+	return slices.Concat(tail(earlier), data)
 }
 
 const (

@@ -51,7 +51,8 @@ func NewAnalyzer(view View) *Analyzer {
 	return a
 }
 
-// Context gives the equal row that comes just before the next block of changed rows.
+// Context gives the equal row that comes just before the next block of changed rows. Its Data
+// may start with that of the rows before it.
 func (a *Analyzer) Context(row part.Row) {
 	a.run++
 	a.bytes.passRow(&row)

@@ -33,7 +33,7 @@ type byteEvidence struct {
 	size    int64
 	pending piece
 	epochs  []rules.Hit // numbers that look like times; among many unexplained changes some are bound to
-	lead    string      // of a view of rows: the data of the last equal one
+	lead    string      // of a view of rows: the data of the last equal ones
 }
 
 // A piece is changed ranges that lie so close together that one value may span them.
@@ -176,9 +176,12 @@ func (a *Analyzer) isEmbeddedSize(readings []reading) bool {
 	})
 }
 
+// LeadBytes is how much of the raw data before a change is searched for the start of a value.
+const LeadBytes = 512
+
 // passRow notes an equal row. Padding cannot make up for a value across a row that is not data.
 func (e *byteEvidence) passRow(row *part.Row) {
-	e.lead = string(row.Data[max(0, len(row.Data)-rules.ContextBytes):])
+	e.lead = string(row.Data[max(0, len(row.Data)-LeadBytes):])
 	if row.Data == nil {
 		e.owed = 0
 	}
@@ -202,7 +205,8 @@ func (a *Analyzer) explainsData(left, right []part.Row) bool {
 		return false
 	}
 	w := dataWalk{reader: a.reader, owed: e.owed}
-	w.walk(e.lead+string(data[leftSide]), e.lead+string(data[rightSide]), [2]int64{}, nil)
+	const terminator = "\x00\x00\x00\x00" // rows may leave out the zeros at the end of their data
+	w.walk(e.lead+string(data[leftSide])+terminator, e.lead+string(data[rightSide])+terminator, [2]int64{}, nil)
 	if len(w.misses) > 0 {
 		return false
 	}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"bindiff/diff/report"
+	"bindiff/internal/explain/rules"
 	"bindiff/internal/explain/scan"
 	"bindiff/internal/part"
 )
@@ -36,7 +38,7 @@ func (a *Analyzer) changeCode(left, right []part.Row) bool {
 		e.balance -= xxh3.HashString(right[i].Text)
 	}
 	e.edited = e.edited || len(left) != len(right) || len(left) > maxResidue
-	var numbers []immediate
+	var numbers []excerpt
 	for i := 0; i < len(left) && !e.edited; i++ {
 		number, ok := changedNumber(left[i].Text, right[i].Text)
 		numbers, e.edited = append(numbers, number), !ok
@@ -44,52 +46,47 @@ func (a *Analyzer) changeCode(left, right []part.Row) bool {
 	if e.edited {
 		return false
 	}
-	for i := range numbers {
-		a.tally.addOpen(a.kindOf(part.Code), rowsAt(left, right, i), excerpt{readings: readingsOf(numbers, i)})
+	for i, number := range numbers {
+		a.tally.addOpen(a.kindOf(part.Code), rowsAt(left, right, i), number)
 	}
 	return true
 }
 
-// An immediate is the one number in which two instructions differ.
-type immediate struct {
-	values [2]uint64
-	shift  int // the instruction puts it so many bits up
+// compareInstructions accounts for two different pieces of bytecode.
+func (a *Analyzer) compareInstructions(s spot) {
+	if number, ok := changedNumber(s.left, s.right); ok {
+		a.tally.addOpen(a.kindOf(part.Code), s, number)
+	} else {
+		a.blame(part.Code, s, 1)
+	}
 }
 
-func changedNumber(left, right string) (n immediate, ok bool) {
-	start := scan.SpanBack(left, scan.CommonPrefix(left, right), scan.IsAlnum)
+// changedNumber reads the one number in which two instructions differ. A fraction is dropped.
+func changedNumber(left, right string) (excerpt, bool) {
+	inNumber := func(c byte) bool { return scan.IsAlnum(c) || c == '.' }
+	start := scan.SpanBack(left, scan.CommonPrefix(left, right), inNumber)
+	var number reading
 	var rests [2]string
 	for side, text := range [2]string{left, right} {
-		end := scan.Span(text, start, scan.IsAlnum)
-		value, err := strconv.ParseUint(text[start:end], 0, 64)
-		if err != nil {
-			return n, false
+		end := scan.Span(text, start, inNumber)
+		if strings.HasSuffix(text[:end], "e") && scan.ByteAt(text, end) == '+' {
+			end = scan.Span(text, end+1, scan.IsDigit)
 		}
-		n.values[side], rests[side] = value, text[end:]
+		value, ok := parseNumber(text[start:end])
+		if !ok {
+			return excerpt{}, false
+		}
+		number.values[side], rests[side] = value, text[end:]
 	}
-	if _, bits, shifted := strings.Cut(rests[leftSide], "lsl #"); shifted {
-		n.shift, _ = strconv.Atoi(bits[:scan.Span(bits, 0, scan.IsDigit)]) // no digits are no shift
-	}
-	return n, rests[leftSide] == rests[rightSide]
+	return excerpt{rules.Excerpt{Left: left, Right: right}, []reading{number}}, rests[leftSide] == rests[rightSide]
 }
 
-// readingsOf reads number i alone, and joined with its neighbours: Arm loads a constant in pieces of 16 bits.
-func readingsOf(numbers []immediate, i int) []reading {
-	first := i
-	for first > 0 && numbers[first].shift > numbers[first-1].shift {
-		first--
+func parseNumber(text string) (uint64, bool) {
+	if value, err := strconv.ParseUint(strings.TrimSuffix(text, "L"), 0, 64); err == nil {
+		return value, true
 	}
-	joined := reading{values: numbers[first].values}
-	last := first + 1
-	for ; last < len(numbers) && numbers[last].shift > numbers[last-1].shift; last++ {
-		for side, value := range numbers[last].values {
-			joined.values[side] |= value << numbers[last].shift
-		}
-	}
-	if last-first > 1 && numbers[first].shift == 0 {
-		return []reading{joined}
-	}
-	return []reading{{values: [2]uint64{numbers[i].values[leftSide] << numbers[i].shift, numbers[i].values[rightSide] << numbers[i].shift}}}
+	value, err := strconv.ParseFloat(text, 64)
+	return uint64(value), err == nil && value >= math.MaxUint16 && value < math.MaxInt64 // a time, and no mere factor
 }
 
 // finishCode marks code that only uses its strings in another order, as when a generator walked a hash
@@ -101,6 +98,9 @@ func (a *Analyzer) finishCode() {
 			continue
 		}
 		b.more.shuffled = a.code.balance == 0 && a.code.strings >= fewestStrings && !a.pairing.keyed
+		if !b.lost {
+			a.joinPieces(b.more.residue)
+		}
 		isOther := func(e excerpt) bool { return !a.isEmbeddedSize(e.readings) }
 		if b.lost || slices.ContainsFunc(b.more.residue, isOther) {
 			continue

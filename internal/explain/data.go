@@ -63,8 +63,8 @@ func (w *dataWalk) walk(left, right string, offsets [2]int64, inStep [][2]int) {
 		switch {
 		case len(w.misses) >= budget:
 			w.missUpTo(ends)
-		case w.stringValue(), w.wideValue():
-		case w.padding(), w.knownNumber(), w.changedNumber(), w.changedString():
+		case w.stringValue(), w.wideValue(2), w.wideValue(4):
+		case w.padding(), w.knownNumber(), w.knownVarint(), w.changedNumber(), w.changedString():
 			w.barrier = w.at
 		default:
 			w.missUpTo(w.resume())
@@ -126,25 +126,25 @@ func (w *dataWalk) stringValue() bool {
 	return false
 }
 
-// wideValue accepts a value in a string of UTF-16, in either byte order.
-func (w *dataWalk) wideValue() bool {
+// wideValue accepts a value in a string of UTF-16 or UTF-32, in either byte order.
+func (w *dataWalk) wideValue(width int) bool {
 	var texts [2]string
 	var leads [2]int
 	for side, data := range w.data {
 		isWide := func(at int) bool {
-			return at >= w.barrier[side] && at+1 < len(data) && scan.IsText(data[at]) && data[at+1] == 0
+			return at >= w.barrier[side] && at+width <= len(data) && scan.IsText(data[at]) && strings.Trim(data[at+1:at+width], "\x00") == ""
 		}
 		start := w.at[side]
-		for isWide(start - 2) {
-			start -= 2
+		for isWide(start - width) {
+			start -= width
 		}
 		var text []byte
-		for at := start; isWide(at); at += 2 {
+		for at := start; isWide(at); at += width {
 			text = append(text, data[at])
 		}
-		texts[side], leads[side] = string(text), (w.at[side]-start)/2
+		texts[side], leads[side] = string(text), (w.at[side]-start)/width
 	}
-	return w.acceptText(texts, leads, 2)
+	return w.acceptText(texts, leads, width)
 }
 
 // shortestString is the length from which printable bytes are more than chance.
@@ -184,7 +184,7 @@ func (w *dataWalk) stringBefore(lead int) string {
 // believable reports whether a guess is more than arbitrary bytes could have caused.
 func believable(h rules.Hit) bool {
 	const shortest = 8
-	return h.Cause != report.LineEndings && len(h.Left)+len(h.Right) >= shortest
+	return h.Cause == "" || h.Cause != report.LineEndings && len(h.Left)+len(h.Right) >= shortest
 }
 
 // changedString notes a string that the rules cannot explain, with whatever else they find in it.

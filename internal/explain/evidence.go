@@ -207,7 +207,7 @@ func (r *reviser) explainText(o *Observation, text rules.Excerpt) []rules.Hit {
 	for i := range e.Hits {
 		e.Hits[i].Basis = rules.Stated
 	}
-	return e.Hits
+	return slices.DeleteFunc(e.Hits, func(h rules.Hit) bool { return h.Cause == "" })
 }
 
 // explainNumber explains an integer as a fact, as the length of a string in the same file, or in an
@@ -247,15 +247,15 @@ func isPlausibleSize(r reading) bool {
 // its length, that is as sure as the string's value. If it is larger, it may be the length of a longer
 // string with the same path, or an offset behind one.
 func (r *reviser) explainLength(l *Located, readings []reading) (found rules.Hit, ok bool) {
-	const slack = 3 // quotes, a newline and a terminator may count on one hand only
-	const shortest = 8
+	const slack = 3    // quotes, a newline and a terminator may count on one hand only
+	const shortest = 8 // a smaller number may be anything
 	for depth := len(l.Path); depth >= 0; depth-- {
 		for _, s := range r.lengths[nodeKey(l.Path[:depth])] {
 			for _, number := range readings {
 				beyond := int64(number.values[leftSide]) - int64(s.length[leftSide])
 				switch {
-				case number.growth() != int64(s.length[rightSide]-s.length[leftSide]), beyond < -slack, s.length[leftSide] < shortest:
-				case beyond <= slack && number.width != 1 && s.of.Basis == rules.Proven:
+				case number.growth() != int64(s.length[rightSide]-s.length[leftSide]), beyond < -slack, s.length[leftSide] < shortest && beyond != 0:
+				case beyond <= slack && number.width != 1 && s.length[leftSide] >= shortest && s.of.Basis == rules.Proven:
 					return s.of, true
 				case beyond <= slack, s.of.Cause == report.BuildPath && isPlausibleSize(number):
 					found, ok = s.of, true

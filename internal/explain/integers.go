@@ -89,6 +89,25 @@ func (w *dataWalk) knownNumber() bool {
 	return false
 }
 
+// knownVarint accepts a time in groups of seven bits, as in Protocol Buffers.
+func (w *dataWalk) knownVarint() bool {
+	const shortest = 5
+	var values [2]uint64
+	var sizes [2]int
+	for side := range w.data {
+		values[side], sizes[side] = binary.Uvarint([]byte(w.rest(side)[:min(binary.MaxVarintLen64, len(w.rest(side)))]))
+	}
+	if min(sizes[leftSide], sizes[rightSide]) < shortest {
+		return false
+	}
+	h, ok := w.reader.Known.Number(values[leftSide], values[rightSide])
+	if ok {
+		w.hits = append(w.hits, dataHit{Hit: h})
+		w.advance(sizes[leftSide], sizes[rightSide])
+	}
+	return ok
+}
+
 func isSmall(r reading) bool { return r.values[leftSide] <= math.MaxUint16 }
 
 // changedNumber notes up to four bytes that changed in place, unless they are part of a string.
@@ -137,10 +156,12 @@ func (w *dataWalk) readingsOf(n int) (readings []reading) {
 	return append(readings, leb128)
 }
 
+// lowFive are the bits of a length that shares its byte with a type.
+const lowFive = 0x1f
+
 // taggedLengths reads a byte that holds a type beside a length: above it as in MessagePack, CBOR and
 // OCaml's marshal, or below it as in Avro. The type must be the same.
 func (w *dataWalk) taggedLengths() (readings []reading) {
-	const lowFive = 0x1f
 	left, right, end := uint64(w.rest(leftSide)[0]), uint64(w.rest(rightSide)[0]), w.origin+int64(w.at[leftSide]+1)
 	if left&^lowFive == right&^lowFive {
 		readings = append(readings, reading{[2]uint64{left & lowFive, right & lowFive}, end, 1})
@@ -164,7 +185,7 @@ func (w *dataWalk) countsString() (ends [2]int, ok bool) {
 		}
 		run, stated := scan.Span(rest, start, scan.IsText)-start, int(rest[0])
 		runsOutOfSight := start+run == len(rest) && run < stated
-		exact := run == stated || run == stated-1 || runsOutOfSight && !scan.IsLetter(rest[0])
+		exact := run == stated || run == stated-1 || run == stated&lowFive || runsOutOfSight && !scan.IsLetter(rest[0])
 		if run < shortestString || !exact && rest[start] != '/' && scan.IsText(rest[0]) {
 			return ends, false
 		}

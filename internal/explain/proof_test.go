@@ -63,6 +63,11 @@ func TestFactsInText(t *testing.T) {
 		"⟦22:59:00¦01:25:00⟧":                                                              "timestamp",
 		"⟦2021-03-01 00:00:00¦2021-03-02 02:00:00⟧":                                        "timestamp!",
 		"⟦2021-03-01 00:00:00¦2021-03-02 01:00:00⟧":                                        "timestamp",
+		"⟦11/14/23¦19. 12. 24⟧":                                                            "timestamp!",
+		"⟦10:13:20 AM¦02:24:51 ⟧;":                                                         "timestamp!",
+		"zone ⟦-1200¦+1400⟧":                                                               "timestamp!",
+		`s:⟦13:"/srv/1st/demo¦15:"/srv/2/demo/2nd⟧";i:5;`:                                  "build-path!",
+		`s:⟦13:"/srv/1st/demo¦16:"/srv/2/demo/2nd⟧";i:5;`:                                  "build-path! content",
 		"⟦March¦mars⟧ 2021":                                                                "locale!",
 		"⟦a\nb¦b\na⟧":                                                                      "line-order",
 		"⟦cd /srv/1st/demo\nrm x¦rm x\ncd /srv/2/demo/2nd⟧":                                "build-path! line-order",
@@ -140,6 +145,12 @@ func TestFactsInCode(t *testing.T) {
 		{"mov $⟦2023111410¦2024121914⟧,%r9d", given(), "build-path! timestamp!"},
 		{"mov $⟦2023111410¦2024121914⟧,%r9d", nil, "build-path timestamp"},
 		{"mov $⟦0x7e7¦0x7e8⟧,%eax", given(), "build-path! timestamp!"},
+		{"mov w2, #⟦0xf100¦0xf10a⟧\nnop\nmovk w2, #0x6553, lsl #16", nil, "build-path timestamp"},
+		{"mov w2, #⟦0xf100¦0xf10a⟧\nmovk w3, #0x6553, lsl #16", nil, "build-path code"},
+		{"lui x11,⟦0x6553f¦0x67636⟧\naddiw x12,x11,⟦256¦2003⟧", given(), "build-path! timestamp!"},
+		{"lis r4,⟦25939¦26467⟧\nori r5,r4,⟦61696¦26579⟧", given(), "build-path! timestamp!"},
+		{"ldc2_w ⟦1700000000000L¦1734567891000L⟧", given(), "build-path! timestamp!"},
+		{"LOAD_CONST float(⟦1.7000000005e+09¦1.7345678915e+09⟧)", given(), "build-path! timestamp!"},
 		{"mov $⟦0x7e7¦0x7e8⟧,%eax", nil, "build-path code"},
 		{"mov $⟦0x7e7¦0x7e8⟧,%⟦eax¦ebx⟧", given(), "build-path! code"},
 		{"mov $⟦0x7e7¦0x7e8⟧,%eax\nadd $⟦1¦2⟧,%eax", given(), "build-path! code"},
@@ -152,7 +163,14 @@ func TestFactsInCode(t *testing.T) {
 		{`⟦lea "a"\nlea "b"¦lea "b"\nlea "a"⟧`, nil, "build-path code"},
 	} {
 		left, right := sidesOf(strings.ReplaceAll(c.example, `\n`, "\n"))
-		code := observe(View{Role: part.Code, Settings: c.settings}, lines(left), lines(right))
+		view := View{Role: part.Code, Settings: c.settings, Lines: linesOf(left, right)}
+		var changed [2][]part.Row
+		for i, row := range lines(left) {
+			if other := lines(right)[i]; row.Text != other.Text {
+				changed[0], changed[1] = append(changed[0], row), append(changed[1], other)
+			}
+		}
+		code := observe(view, changed[0], changed[1])
 		if got := verdict(c.settings, path(c.settings), code); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.example, got, c.want)
 		}
@@ -220,6 +238,9 @@ func TestFactsInData(t *testing.T) {
 		"⟦/srv/1st/demo\x00\x00\x00\x00\x00\x01\x00¦/srv/2/demo/2nd\x00\x00\x00\x00\x01⟧":    "build-path! content",
 		"\x00h⟦e¦g⟧llo\x00⟦/srv/1st/demo¦/srv/2/demo/2nd⟧\x00" + strings.Repeat("\x01", 120): "build-path! content",
 		"\x01⟦\x22¦\x02⟧/srv/x by ⟦ionos1¦capture⟧\x00":                                      "build-host! content",
+		"\x20⟦\x80\xe2\xcf\xaa\x06¦\xd3\xcf\x8d\xbb\x06⟧\x10":                                "timestamp!",
+		"g⟦\x00\x00\x20\x40\xfc\x54¦\x00\x00\xe0\xf4\xd9\xd8⟧\xd9\x41":                       "timestamp!",
+		"\x01⟦fionos1¦gcapture⟧\x02":                                                         "build-host!",
 		"\x00⟦a¦c⟧\x00\x01⟦ionos1¦capture⟧\x00":                                              "build-host! content",
 	} {
 		left, right := sidesOf(example)
@@ -244,7 +265,7 @@ func TestOrderUnderHeadings(t *testing.T) {
 		{"[\n⟦ 1\n 2¦ 2\n 1⟧\n]", true, "line-order"},
 	} {
 		left, right := sidesOf(c.example)
-		view := View{Settings: given(), Objects: c.objects, Lines: func(side int) iter.Seq[string] { return strings.SplitSeq([2]string{left, right}[side], "\n") }}
+		view := View{Settings: given(), Objects: c.objects, Lines: linesOf(left, right)}
 		if got := verdict(given(), observe(view, lines(left), lines(right))); got != c.want {
 			t.Errorf("%q: got %q, want %q", c.example, got, c.want)
 		}
@@ -282,4 +303,8 @@ func TestCountedPathsSideBySide(t *testing.T) {
 			t.Errorf("%d: got %q", n, got)
 		}
 	}
+}
+
+func linesOf(left, right string) func(int) iter.Seq[string] {
+	return func(side int) iter.Seq[string] { return strings.SplitSeq([2]string{left, right}[side], "\n") }
 }

@@ -101,6 +101,8 @@ func (a *Analyzer) compareText(role part.Role, s spot, before string) {
 		}
 	case part.BuildPath, part.Host, part.Revision:
 		a.compareEnvironment(role, s)
+	case part.Code:
+		a.compareInstructions(s)
 	case part.Padding:
 		a.compareUnused(s)
 	case part.Plain, part.Name, part.Producer, part.Linking, part.DebugText, part.BuildCache:

@@ -29,6 +29,9 @@ type kind struct {
 }
 
 func kindFrom(k rules.Kind) kind {
+	if k.Cause == "" {
+		return kind{follows: part.Derived}
+	}
 	return kind{cause: k.Cause, variant: k.Variant, proven: k.Basis == rules.Proven, tentative: k.Basis == rules.Tentative}
 }
 

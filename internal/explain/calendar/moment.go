@@ -15,9 +15,11 @@ type Moment struct {
 	fraction             string
 	Clock, seconds       bool // it has a time of day, and that has seconds
 	wholeHour            bool // its time of day has no minutes
-	zone                 string
-	offset               int // minutes east of UTC
-	hasOffset            bool
+	// EitherHalf says that the hour may be of the afternoon, in a locale that has no word for that.
+	EitherHalf bool
+	zone       string
+	offset     int // minutes east of UTC
+	hasOffset  bool
 
 	languages uint32 // those that have all its names; 0 if it has none
 	lowerCase bool   // the month's name starts with a small letter
@@ -33,7 +35,7 @@ var (
 	yearFirst = []string{"Y-m-d", "Y/m/d", "Y.N.D", "Y_N_D", "!Y:N:D", "YND", "Y-M-d", "Y/M/d", "Y M d", "Y M", "Y年m月d日", "Y년m월d일", "!Y. m. d."}
 	dayFirst  = []string{
 		"d M h Y", "d M Y", "d-M-Y", "d/M/Y", "d-M-y", "dMY", "!d M y", "!d M", "d.m.Y", "m/d/Y", "d/m/Y", "D-N-Y", "N-D-Y",
-		"N/D/y", "D/N/y", "!m/d/y", "!d/m/y", "!d.m.y", "!D-N-y", "!y-N-D",
+		"N/D/y", "D/N/y", "D. N. y", "!m/d/y", "!d/m/y", "!d.m.y", "!D-N-y", "!y-N-D",
 	}
 	nameFirst = []string{"M d h Y", "M d Y", "M-d-Y", "!M d", "M Y"}
 )

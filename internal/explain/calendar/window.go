@@ -80,10 +80,13 @@ func (m *Moment) period(near time.Time) (start, end time.Time) {
 	return start, start.AddDate(1, 0, 0)
 }
 
-// HoldsAnyOrder is Holds for a date in digits, whose day may also be its month, or its year if that is short.
+// HoldsAnyOrder is Holds for a date in digits, whose day may also be its month, or its year if that
+// is short, and for a time in either half of the day.
 func (w *Window) HoldsAnyOrder(m *Moment) bool {
 	const century = 2000
-	if w.Holds(m) {
+	afternoon := *m
+	afternoon.hour = m.hour%12 + 12
+	if w.Holds(m) || m.EitherHalf && w.Holds(&afternoon) {
 		return true
 	}
 	if strings.ContainsAny(m.Layout, "M年년") || strings.HasPrefix(m.Layout, "Y") || m.Day == 0 {
@@ -98,8 +101,8 @@ func (w *Window) HoldsAnyOrder(m *Moment) bool {
 // LooseLayouts are spellings that say too little to be told from other text, unless a window holds
 // them. Longer ones come first.
 var LooseLayouts = []string{
-	"YNDHIS", "YNDHI", "YNDH", "YND", "yNDHIS", "yNDHI", "yNDH", "yND", "DNY", "NDY", "YN",
-	"Y-N-D H", "Y.m.d", "y.N.D", "y-N-D", "y/N/D", "d.m.y", "m/d/y", "d/m/y", "d M y", "Y-N", "Y.N", "Y/N", "N/Y", "Y",
+	"YNDHIS", "YNDHI", "YNDH", "YND", "yNDHIS", "yNDHI", "yNDH", "yND", "DNY", "NDY", "DNy", "NDy", "YN",
+	"Y-N-D H", "Y N D", "Y.m.d", "y.N.D", "y-N-D", "y/N/D", "d.m.y", "m/d/y", "d/m/y", "d M y", "Y-N", "Y.N", "Y/N", "N/Y", "Y",
 	"M d", "d M", "M", "h",
 }
 

@@ -73,6 +73,7 @@ func (k *Knowledge) AddFacts(left, right facts.Facts, basis Basis) {
 		k.jobs = append(k.jobs, Hit{kind(report.BuildHost, variant.Jobs), strconv.Itoa(left.Jobs), strconv.Itoa(right.Jobs)})
 	}
 	if left.HasTime() && right.HasTime() && len(k.times) < maxTimes {
+		k.addZones(kind(report.Timestamp, variant.TimeZone), left, right)
 		k.times = append(k.times, buildTimes{[2]calendar.Window{windowOf(left), windowOf(right)}, basis})
 	}
 	if basis != Proven {

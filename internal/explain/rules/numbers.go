@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"math"
 	"math/bits"
 	"strconv"
 	"time"
@@ -10,7 +11,7 @@ import (
 )
 
 // Number explains two integers, from data or from an instruction, as facts of the builds: seconds
-// since 1970 or finer, a date in packed digits such as 2026122522, a year, or the number of jobs.
+// since 1970, finer or as a float, a date in packed digits such as 2026122522, a year, or the number of jobs.
 func (k *Knowledge) Number(left, right uint64) (Hit, bool) {
 	if len(k.times)+len(k.jobs) == 0 {
 		return Hit{}, false
@@ -23,6 +24,9 @@ func (k *Knowledge) Number(left, right uint64) (Hit, bool) {
 				return EpochHit(seconds, built.basis), true
 			}
 		}
+		if seconds := [2]int64{floatSeconds(left), floatSeconds(right)}; built.hold(seconds) {
+			return EpochHit(seconds, built.basis), true
+		}
 		if n, m := built.looseDates(l, r, len(l)); n == len(l) && m == len(r) {
 			return Hit{built.kind(), l, r}, true
 		}
@@ -33,6 +37,14 @@ func (k *Knowledge) Number(left, right uint64) (Hit, bool) {
 		}
 	}
 	return Hit{}, false
+}
+
+// floatSeconds reads 64 bits as a float, or returns 0 if that is no time.
+func floatSeconds(bits uint64) int64 {
+	if seconds := math.Float64frombits(bits); seconds > 0 && seconds < math.MaxUint32 {
+		return int64(seconds)
+	}
+	return 0
 }
 
 // EpochHit is the hit for two times in seconds since 1970.

@@ -77,6 +77,7 @@ func (r *Reader) readDates(back int) (d datePair, ok bool) {
 	}
 	d.right, k = calendar.Read(right)
 	d.leftText, d.rightText = left[:withEmptyHalf(left, n, right, k)], right[:withEmptyHalf(right, k, left, n)]
+	d.left.EitherHalf, d.right.EitherHalf = len(d.leftText) > n, len(d.rightText) > k
 	return d, k > 0 && d.leftText != d.rightText
 }
 

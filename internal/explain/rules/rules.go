@@ -23,12 +23,12 @@ var allRules = []*rule{
 	&dateRule, &itemOrderRule, &epochRule, &emacsTimeRule, &labelledTimeRule, &copyrightYearRule,
 	&tempNameRule, &toolPathRule, &buildPathRule, &mappedPathRule,
 	&revisionRule, &toolVersionRule, &buildHostRule, &flagRule,
-	&localeNameRule, &numberRule, &characterRule, &knownJobsRule,
+	&localeNameRule, &numberRule, &characterRule, &knownJobsRule, &lengthRule,
 }
 
 // A Kind is what a rule blames a value on.
 type Kind struct {
-	Cause   report.Cause
+	Cause   report.Cause // empty for a length, which follows from the value that it measures
 	Variant string
 	Basis   Basis
 }

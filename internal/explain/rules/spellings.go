@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"bindiff/internal/explain/facts"
 	"bindiff/internal/explain/scan"
 )
 
@@ -123,4 +124,17 @@ func (k *Knowledge) add(kind Kind, left, right string) {
 	slices.SortStableFunc(k.substitutions, func(a, b Hit) int {
 		return cmp.Or(cmp.Compare(b.Basis, a.Basis), cmp.Compare(len(b.Left)+len(b.Right), len(a.Left)+len(a.Right)))
 	})
+}
+
+// addZones notes the zones' offsets and short names, as they were at the times of the builds.
+func (k *Knowledge) addZones(kind Kind, left, right facts.Facts) {
+	if !differ(left.Zone, right.Zone) {
+		return
+	}
+	spell := func(f facts.Facts, layout string) string {
+		return cmp.Or(f.Time, f.End).In(f.Location()).Format(layout)
+	}
+	for _, layout := range [...]string{"-07:00", "-0700", "MST"} {
+		k.add(kind, spell(left, layout), spell(right, layout))
+	}
 }
