@@ -13,7 +13,7 @@ import (
 )
 
 // checkGate allows a pair's causes and flips one more byte. Unless the verdict is then "different",
-// that flip on its own must be allowed too, or be one of the consequences that docs/causes.md lists.
+// that flip on its own must be allowed too, or be one of the consequences that docs/gate.md lists.
 func checkGate(t *testing.T, left, right []byte, causes []string) {
 	t.Helper()
 	if slices.Contains(causes, "content") || slices.Contains(causes, "file-set") { // these cover whole files

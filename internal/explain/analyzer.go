@@ -71,9 +71,33 @@ func (a *Analyzer) Change(left, right []part.Row) {
 		a.changeWhole(left, right)
 		return
 	}
+	// Raw data is read apart from the rows between it, such as pointers.
+	for {
+		l, r := leadingRun(left), leadingRun(right)
+		if l == len(left) || r == len(right) || (left[0].Data == nil) != (right[0].Data == nil) {
+			break
+		}
+		a.changeRun(left[:l], right[:r])
+		left, right = left[l:], right[r:]
+	}
+	a.changeRun(left, right)
+}
+
+// leadingRun counts the first rows that all have raw data, or all lack it.
+func leadingRun(rows []part.Row) int {
+	for i := range rows {
+		if (rows[i].Data == nil) != (rows[0].Data == nil) {
+			return i
+		}
+	}
+	return len(rows)
+}
+
+func (a *Analyzer) changeRun(left, right []part.Row) {
 	if a.explainsData(left, right) {
 		return
 	}
+	a.bytes.lead = ""
 	for side, rows := range [2][]part.Row{left, right} {
 		for i := range rows {
 			a.order.Add(side, cmp.Or(rows[i].Key, rows[i].Text))
