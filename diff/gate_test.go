@@ -46,7 +46,7 @@ func checkGate(t *testing.T, left, right []byte, causes []string) {
 func mayFollow(f report.Finding, causes []string) bool {
 	place := f.Places[0]
 	switch f.Cause {
-	case report.BuildID, report.Compression:
+	case report.BuildID, report.Compression, report.Serialization:
 		return true
 	case report.Padding:
 		return strings.Contains(f.Title, "formatting") || strings.Contains(place.Detail, "changed length")

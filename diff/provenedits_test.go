@@ -3,6 +3,8 @@ package diff_test
 // An edit replaces text in one file of testdata/gate/project.txtar, and changes what the outputs do.
 type edit struct{ file, old, new string }
 
+const hook = `__attribute__((section("hooks"), used)) static int (*`
+
 // edits lists them for each subject of the project.
 var edits = map[string][]edit{
 	"program": {
@@ -55,6 +57,7 @@ var edits = map[string][]edit{
 		{"main.c", "{allow, deny}", "{deny, allow}"},
 		{"main.c", "puts(\"open\");\n  puts(\"close\");", "puts(\"close\");\n  puts(\"open\");"},
 		{"main.c", "constructor(201)", "constructor(203)"},
+		{"main.c", "early)(int) = allow;\n" + hook + "late)(int) = deny;", "late)(int) = deny;\n" + hook + "early)(int) = allow;"},
 		{"main.c", "case 4: return getuid();\n  case 5:", "case 5: return getuid();\n  case 4:"},
 		// Modes and files.
 		{"program", "/opt/demo/lib", "/opt/demo/lib && chmod u+s out/demo"},

@@ -156,7 +156,7 @@ func (c *cutter) cut(at uint64) uint64 {
 	case Slots:
 		pc.table, pc.name, pc.size = slots, 0, uint32(min(c.section.end()-at, uint64(l.WordSize)))
 	case Variables:
-		pc.table, pc.size = variables, uint32(min(end-at, maxData, cmp.Or(c.section.EntrySize, maxData)))
+		pc.table, pc.size = pick[uint8](c.section.Walked, lists, variables), uint32(min(end-at, maxData, cmp.Or(c.section.EntrySize, maxData)))
 	default:
 		pc.table, pc.size = constants, uint32(min(end-at, maxData))
 		if symbol.Name == 0 {

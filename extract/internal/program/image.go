@@ -37,7 +37,7 @@ func (s *Section) appendPiece(sections []Section, name string, kind Kind, from, 
 	}
 	return append(sections, Section{
 		Name: name, Kind: kind, Addr: s.Addr + uint64(from-s.Stored.Off), Size: uint64(to - from),
-		Stored: part.Extent{Off: from, Len: to - from}, EntrySize: s.EntrySize,
+		Stored: part.Extent{Off: from, Len: to - from}, EntrySize: s.EntrySize, Walked: s.Walked,
 	})
 }
 

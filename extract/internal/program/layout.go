@@ -18,6 +18,7 @@ const (
 	texts
 	constants
 	variables
+	lists // whose entries are used in order, such as constructors
 	slots
 	descriptors // of AMDGPU kernels
 	places      // what is only a target

@@ -63,6 +63,8 @@ type Section struct {
 	Addr, Size uint64
 	Stored     part.Extent // in the file; if it is shorter than Size, zeros follow
 	EntrySize  uint64      // of each stub, or of each item in a pool or list of one size; else 0
+	// Walked marks variables that the program goes through from first to last, so that their order matters.
+	Walked bool
 }
 
 func (s *Section) isCode() bool { return s.Kind == Code || s.Kind == Stubs }

@@ -29,6 +29,7 @@ func (l *Layout) Tables() []part.Table {
 		texts:       {Key: "strings", Noun: "string", Identity: part.ByValue, Command: "strings --all --bytes=8 {}"},
 		constants:   {Key: "read-only data", Noun: "constant", Identity: part.ByValueOrLikeness, Command: hexDump + ".rodata {}"},
 		variables:   {Key: "data", Noun: "variable", Identity: part.ByLikeness, Reordered: part.CodeOrder, Command: hexDump + ".data {}"},
+		lists:       {Key: "ordered lists", Noun: "list entry", Identity: part.ByLikeness, Reordered: part.CodeOrder, Command: hexDump + ".init_array {}"},
 		slots:       {Key: "offset table", Noun: "table slot", Role: part.Linking, Command: "readelf --wide --relocs {}"},
 		descriptors: {Key: "kernel descriptors", Noun: "kernel", Unit: "field", Role: part.Code, Display: part.Separate},
 		places:      {Key: "places", Noun: "place", Display: part.Never, Identity: part.ByLikeness},
@@ -93,7 +94,7 @@ func (s *scan) load(pc *piece, all bool) {
 	if pc.table == stubs && l.Arch.ByteCoded {
 		s.blankPush()
 	}
-	if l.CountedStrings && (pc.table == constants || pc.table == variables) {
+	if l.CountedStrings && (pc.table == constants || pc.table == variables || pc.table == lists) {
 		s.blankLengths()
 	}
 }
@@ -336,7 +337,9 @@ func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
 		lines = TextLines(s.content(pc))
 	default:
 		heading := part.Row{}.Mark(pick(pc.name == 0, part.Derived, part.Plain), l.heading(pc, name))
-		return append([]part.Row{heading}, s.dataRows(s.content(pc), target)...)
+		rows := append([]part.Row{heading}, s.dataRows(s.content(pc), target)...)
+		s.data = nil // the rows keep it, so the next user of s must not write there
+		return rows
 	}
 	rows := make([]part.Row, len(lines))
 	for i, line := range lines {

@@ -31,6 +31,14 @@ func isSlots(s *section) bool {
 	return !s.Has(elf.SHF_EXECINSTR) && (s.Name == ".got" || s.Name == ".got.plt" || s.Name == ".plt")
 }
 
+func listsConstructors(s *section) bool {
+	return ofType(elf.SHT_INIT_ARRAY, elf.SHT_FINI_ARRAY, elf.SHT_PREINIT_ARRAY)(s)
+}
+
+// isWalked matches constructors, and the sections that a program names itself: the linker marks the
+// start and end of one whose name has no dot, for the program to loop over.
+func isWalked(s *section) bool { return listsConstructors(s) || !strings.Contains(s.Name, ".") }
+
 // isUnwind matches the sections that are shown with the functions that they describe.
 func (f *file) isUnwind(s *section) bool {
 	return s.Name == framesName || s.Name == frameIndexName || s.Name == stackFramesName || s.Name == goTableName || s.Name == ".data.rel.ro"+goTableName || s.Name == goModuleName ||
@@ -179,7 +187,7 @@ func (p *loader) addSections(kinds []program.Kind) {
 	next := uint64(1 << 16)
 	for i := range p.sections {
 		s := &p.sections[i]
-		section := program.Section{Name: s.Name, Kind: kinds[i], Addr: s.Addr, Size: s.Size, Stored: s.Extent}
+		section := program.Section{Name: s.Name, Kind: kinds[i], Addr: s.Addr, Size: s.Size, Stored: s.Extent, Walked: isWalked(s)}
 		if section.Kind != program.Opaque {
 			section.Size, section.EntrySize = uint64(s.Extent.Len), p.entrySize(s)
 		}
@@ -198,7 +206,7 @@ func (p *loader) entrySize(s *section) uint64 {
 	switch {
 	case s.Has(elf.SHF_MERGE) && !s.Has(elf.SHF_STRINGS):
 		return s.Entsize
-	case ofType(elf.SHT_INIT_ARRAY, elf.SHT_FINI_ARRAY, elf.SHT_PREINIT_ARRAY)(s):
+	case listsConstructors(s):
 		return uint64(p.File.WordSize())
 	case !isStubs(s) || p.Arch.StubSize == 0:
 		return 0

@@ -70,6 +70,8 @@ func layoutView(d *document) part.Part {
 		names[i] = f.name
 		if first := f.lines[0]; first != "" && first[0] != ' ' {
 			names[i] += "(no space)"
+		} else if first != "" && f.listsFiles() {
+			names[i] += "(a file on its line)"
 		}
 	}
 	// The carriage return is shown as it is, so that it reads as a line ending that differs.
