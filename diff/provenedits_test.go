@@ -54,6 +54,7 @@ var edits = map[string][]edit{
 		// Order.
 		{"main.c", "1, 2, 3, 4, 5, 6, 7, 8", "5, 6, 7, 8, 1, 2, 3, 4"},
 		{"main.c", `"read", "write"`, `"write", "read"`},
+		{"main.c", "grants[x] - denials[y]", "denials[x] - grants[y]"},
 		{"main.c", "{allow, deny}", "{deny, allow}"},
 		{"main.c", "puts(\"open\");\n  puts(\"close\");", "puts(\"close\");\n  puts(\"open\");"},
 		{"main.c", "constructor(201)", "constructor(203)"},

@@ -66,10 +66,8 @@ func (c *comparison) compareTable(f *frame, table *records.Table, share int64) *
 	}
 	view := f.view(&part.Part{Role: table.Role, Advice: table.Advice})
 	r := c.examineTable(view, table, share)
-	if isReordered(table) {
-		detail := counted(table.Displaced, table.Noun) + " in another order"
-		r.comment("%s", detail)
-		r.observe(explain.Observation{Cause: report.LinkOrder, Detail: detail, Generator: view.Generator})
+	if table.Reordered == part.CodeOrder && table.Displaced > 0 {
+		noteReordering(r, table, view.Generator)
 	}
 	return r
 }
@@ -90,11 +88,18 @@ func (c *comparison) compareChanges(view view, table *records.Table, changes []r
 	return r
 }
 
-// isReordered reports whether the order of a table is a cause of its own. A compiler that sees other
-// code may well emit a few neighbours in another order.
-func isReordered(table *records.Table) bool {
+// noteReordering observes equal records in another order. A compiler that sees other code may well
+// emit a few neighbours in another order, so a few follow from a change in code, and from no other.
+func noteReordering(r *result, table *records.Table, generator string) {
 	const perChange = 8
-	return table.Reordered == part.CodeOrder && table.Displaced > perChange*len(table.Changes)
+	o := explain.Observation{Detail: counted(table.Displaced, table.Noun) + " in another order", Generator: generator}
+	if table.Displaced > perChange*len(table.Changes) {
+		o.Cause = report.LinkOrder
+		r.comment("%s", o.Detail)
+	} else {
+		o.Follows, o.OrElse = part.DebugInfo, report.LinkOrder
+	}
+	r.observe(o)
 }
 
 // compareRecord returns the node of one record of a Separate table.

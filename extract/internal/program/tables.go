@@ -35,6 +35,9 @@ func (l *Layout) Tables() []part.Table {
 		places:      {Key: "places", Noun: "place", Display: part.Never, Identity: part.ByLikeness},
 	}
 	tables[stubs].Origin, tables[slots].Origin = part.FromLinker, part.FromLinker
+	if !l.Arch.ByteCoded { // such code reaches several objects from one address, by offsets that are not references
+		tables[constants].Reordered = part.CodeOrder
+	}
 	if l.Arch.GPU {
 		tables[functions].Key, tables[functions].Noun, tables[functions].Unit = "kernels", "kernel", "word"
 	}
