@@ -79,13 +79,23 @@ func (c *comparison) compareChanges(view view, table *records.Table, changes []r
 		children := make([]*result, len(changes))
 		c.pool.Each(len(children), func(i int) { children[i] = c.compareRecord(view, table, changes[i]) })
 		if table.Role == part.Code {
-			slices.SortStableFunc(children, func(a, b *result) int { return cmp.Compare(weight(b), weight(a)) })
+			c.rankCode(table, changes, children)
 		}
 		r.adopt(children...)
 	} else if len(changes) > 0 {
 		c.diffRecords(r, view, table, changes)
 	}
 	return r
+}
+
+// rankCode sorts the nodes of changed functions by weight, and gives the first ones their source lines.
+func (c *comparison) rankCode(table *records.Table, changes []records.Change, nodes []*result) {
+	changeOf := make(map[*result]records.Change, len(nodes))
+	for i, r := range nodes {
+		changeOf[r] = changes[i]
+	}
+	slices.SortStableFunc(nodes, func(a, b *result) int { return cmp.Compare(weight(b), weight(a)) })
+	c.pool.Each(min(len(nodes), mostPositions), func(i int) { notePosition(nodes[i], table, changeOf[nodes[i]]) })
 }
 
 // noteReordering observes equal records in another order. A compiler that sees other code may well

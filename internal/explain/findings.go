@@ -103,7 +103,7 @@ func groupFor(groups *[]*group, o *Observation, maxPlaces int) *group {
 
 func (g *group) add(l *Located, o Observation, newNode bool) {
 	path := l.Path
-	place := report.Place{Path: path, Item: o.Item, Left: o.Left, Right: o.Right, Detail: o.Detail}
+	place := report.Place{Path: path, Item: o.Item, Left: o.Left, Right: o.Right, Detail: o.Detail, File: o.File, Line: o.Line}
 	record := o.Noun != "" && o.Cause == report.Code
 	switch {
 	case !record:
@@ -195,7 +195,7 @@ func escaped(p report.Place) report.Place {
 	}
 	return report.Place{
 		Path: slices.Clone(p.Path), Item: printable(p.Item),
-		Left: printable(p.Left), Right: printable(p.Right), Detail: printable(p.Detail),
+		Left: printable(p.Left), Right: printable(p.Right), Detail: printable(p.Detail), File: printable(p.File), Line: p.Line,
 	}
 }
 

@@ -37,6 +37,8 @@ type Table struct {
 	// Rows shows a record. name gives the text for a reference, with any offset; it is the same on
 	// both sides for targets that are paired. Rows hold no address, so a move changes none.
 	Rows func(i int, name func(Ref) string) Rows
+	// Source, if set, gives the source file and line of one of those rows, or "" and 0. It is not compared.
+	Source func(i, row int) (file string, line int)
 }
 
 // An Identity says what makes a record on the left and one on the right the same thing.

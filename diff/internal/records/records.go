@@ -205,6 +205,17 @@ func title(table *part.Table, i int) string {
 	return fmt.Sprint(table.Noun, " ", i)
 }
 
+// Source returns the source file and line that a row of record i on a side came from, or "" and 0.
+func (t *Table) Source(side, i, row int) (file string, line int) {
+	if i == Absent {
+		return "", 0
+	}
+	if source := t.pairing.sides[side].tables[t.index[side]].Source; source != nil {
+		return source(i, row)
+	}
+	return "", 0
+}
+
 // Show returns the rows of record i on a side, with paired targets under the same name on both.
 func (t *Table) Show(side, i int) part.Rows {
 	if i == Absent {

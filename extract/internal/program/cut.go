@@ -13,13 +13,11 @@ import (
 // unless it is padding.
 func (s *scan) cutCode(section *Section) {
 	l := s.layout
-	if size := section.EntrySize; section.Kind == Stubs && size >= 4 && size <= maxData {
-		for off := uint64(0); off < section.Size; off += size {
-			l.pieces = append(l.pieces, piece{addr: section.Addr + off, size: uint32(min(size, section.Size-off)), table: stubs})
-		}
+	if section.Kind == Stubs {
+		s.cutStubs(section)
 		return
 	}
-	model := piece{table: pick[uint8](section.Kind == Stubs, stubs, functions)}
+	model := piece{table: functions}
 	at, symbols := section.Addr, l.symbolsIn(section)
 	for i, symbol := range symbols {
 		if symbol.Addr < at {
@@ -56,6 +54,9 @@ func (s *scan) addCode(pc piece, trim bool) {
 func (s *scan) cutUnmarked(pc piece, at, end uint64) {
 	for at < end {
 		size := min(end-at, maxCode)
+		if s.layout.Arch == arch.ARM && at%4 == 0 && size >= 16 {
+			pc.form = pick(arch.LooksLikeARM(s.read(at, min(size, 64)), s.layout.Order), usual, thumbCode)
+		}
 		from, to := s.layout.withoutPadding(&pc, s.read(at, size))
 		pc.addr, pc.size = at+uint64(from), uint32(max(0, to-from))
 		if at += size; pc.size == 0 {
@@ -249,42 +250,6 @@ func textLength(data []byte) int {
 		}
 	}
 	return n
-}
-
-// isJumpTable reports whether a constant is a table of places in the function that uses it, and if
-// so cuts it to the entries that lead to code.
-func (c *cutter) isJumpTable(pc *piece, used use) bool {
-	l := c.layout
-	if used.kind == arch.JumpTable {
-		return true
-	}
-	if fixups := l.FixupsIn(pc.addr, pc.addr+uint64(pc.size)); len(fixups) > 0 {
-		first := &fixups[0]
-		if first.Import != 0 || !l.IsCode(first.Target) {
-			return false
-		}
-		pc.form = pick(first.Relative, distances, usual)
-		return first.Relative || !l.startsFunction(first.Target)
-	}
-	data := c.read(pc.addr, uint64(pc.size))
-	for _, size := range [2]int{4, pick(l.Absolute, l.WordSize, 0)} {
-		n, inside, relative := 0, false, size == 4 && (!l.Absolute || l.WordSize != 4)
-		for ; size > 0 && n+size <= len(data); n += size {
-			target := pc.addr + uint64(int32(l.Order.Uint32(data[n:])))
-			if !relative {
-				target = l.word(data[n:])
-			}
-			if !l.IsCode(target) {
-				break
-			}
-			inside = inside || target != used.from && l.functionAt(target) == used.from
-		}
-		if inside {
-			pc.size, pc.form = uint32(n), pick(relative, distances, usual)
-			return true
-		}
-	}
-	return false
 }
 
 // functionAt returns the start of the last function at or before an address, while data is being cut.

@@ -50,10 +50,13 @@ type piece struct {
 type form uint8
 
 const (
-	usual     form = iota
-	thumbCode      // an ARM function in the 16-bit instruction set
-	distances      // a jump table of distances from its start
-	unended        // a string that does not end in NUL
+	usual          form = iota
+	thumbCode           // an ARM function in the 16-bit instruction set
+	distances           // a jump table of distances from its start
+	longDistances       // the same, of 64 bits
+	shortAddresses      // a jump table of 32-bit addresses in a 64-bit program
+	fromGOT             // a jump table of distances from the global offset table
+	unended             // a string that does not end in NUL
 )
 
 // A Layout is a program cut into pieces. It is safe for concurrent use.
@@ -78,7 +81,9 @@ type use struct {
 func (p Program) Layout(each func(n int, task func(i int))) *Layout {
 	l := &Layout{Program: p, owners: map[uint64]uint64{}}
 	l.scans.New = func() any {
-		return &scan{layout: l, code: arch.Scan{Order: l.Order, WordSize: l.WordSize, MayBeAddress: pick(l.Absolute, l.mayBeAddress, nil)}}
+		return &scan{layout: l, code: arch.Scan{
+			Order: l.Order, WordSize: l.WordSize, GOT: l.GOT, Flags: l.Flags, MayBeAddress: pick(l.Absolute, l.mayBeAddress, nil),
+		}}
 	}
 	l.Sections = l.carvedSections()
 	l.Sort()

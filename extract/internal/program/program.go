@@ -18,6 +18,9 @@ type Program struct {
 	Arch     *arch.Machine
 	Order    binary.ByteOrder
 	WordSize int // of a pointer: 4 or 8
+	// GOT and Flags are as in arch.Scan.
+	GOT   uint64
+	Flags uint32
 
 	Sections     []Section // by address, as SetSections leaves them
 	Symbols      []Symbol
@@ -27,6 +30,9 @@ type Program struct {
 
 	// FixupName names a Fixup.Type. It may be nil.
 	FixupName func(typ uint32) string
+
+	// SourceAt gives the source file and line of an address, or "" and 0. It may be nil.
+	SourceAt func(addr uint64) (file string, line int)
 
 	// Sparse says that Symbols mark only some of the functions, as exports and unwind tables do in PE.
 	Sparse bool
@@ -96,7 +102,7 @@ type Fixup struct {
 	Target uint64 // the address that it stands for, or the addend to Import
 	Import uint32 // for Program.SymbolName, if the target is known by name; else 0
 	Type   uint32
-	Pushed uint32 // what the x86 stub for this slot pushes: the place of the relocation in its table
+	Pushed uint32 // what the stub for this slot passes to the loader: the place of the relocation in its table
 	Size   uint8  // the bytes at Addr that Target accounts for, and that are left out of digests
 	// Relative marks a distance from Addr. In x86 code and in jump tables, whose distances count from
 	// elsewhere, Target is corrected for that.

@@ -22,7 +22,7 @@ func (l *Layout) Tables() []part.Table {
 	tables := []part.Table{
 		functions: {
 			Key: "functions", Noun: "function", Role: part.Code, Reordered: part.CodeOrder, Display: part.Separate,
-			Unit: pick(l.Arch == arch.Unknown, "word", part.Instruction), Identity: part.ByLikeness, Command: objdump,
+			Unit: pick(l.Arch.Decodes(), part.Instruction, "word"), Identity: part.ByLikeness, Command: objdump,
 		},
 		stubs:       {Key: "import stubs", Noun: "import stub", Role: part.Code, Command: objdump},
 		jumpTables:  {Key: "jump tables", Noun: "jump table", Role: part.Code, Identity: part.ByOwner, Command: hexDump + ".rodata {}"},
@@ -39,7 +39,7 @@ func (l *Layout) Tables() []part.Table {
 		tables[constants].Reordered = part.CodeOrder
 	}
 	if l.Arch.GPU {
-		tables[functions].Key, tables[functions].Noun, tables[functions].Unit = "kernels", "kernel", "word"
+		tables[functions].Key, tables[functions].Noun = "kernels", "kernel"
 	}
 	for t := range tables {
 		at := func(i int) *piece { return &l.pieces[l.tables[t][i]] }
@@ -50,6 +50,9 @@ func (l *Layout) Tables() []part.Table {
 		tables[t].Rows = func(i int, name func(part.Ref) string) part.Rows {
 			return part.Lazy(func() ([]part.Row, error) { return l.rows(at(i), name), nil })
 		}
+	}
+	if l.SourceAt != nil {
+		tables[functions].Source = func(i, row int) (string, int) { return l.sourceOf(&l.pieces[l.tables[functions][i]], row) }
 	}
 	return tables
 }
@@ -77,14 +80,12 @@ func (s *scan) load(pc *piece, all bool) {
 	fixups := l.FixupsIn(pc.addr, pc.addr+uint64(pc.size))
 	switch {
 	case pc.table == functions || pc.table == stubs:
+		s.code.Stub, s.code.Relocated = pc.table == stubs, len(fixups) > 0
 		s.instructions(l.archOf(pc), all)
 	case pc.table == descriptors:
 		s.descriptor()
-	case pc.form == distances && len(fixups) == 0:
-		for at := 0; at+4 <= len(s.data); at += 4 {
-			s.addPointer(arch.Operand, at, at+4, pc.addr+uint64(int32(l.Order.Uint32(s.data[at:]))))
-		}
-		clear(s.data)
+	case pc.table == jumpTables && pc.form != usual && len(fixups) == 0:
+		s.resolveCases(pc.form)
 	case l.Absolute && pc.table != texts:
 		l.pointers(pc.addr, s.data, func(at int, value uint64) {
 			s.addPointer(arch.Guess, at, at+l.WordSize, value)
@@ -94,8 +95,8 @@ func (s *scan) load(pc *piece, all bool) {
 	if len(fixups) > 0 {
 		s.applyFixups(pc, fixups)
 	}
-	if pc.table == stubs && l.Arch.ByteCoded {
-		s.blankPush()
+	if pc.table == stubs {
+		s.blankStubIndex()
 	}
 	if l.CountedStrings && (pc.table == constants || pc.table == variables || pc.table == lists) {
 		s.blankLengths()
@@ -146,24 +147,6 @@ func (s *scan) applyFixups(pc *piece, fixups []Fixup) {
 		s.sites = append(s.sites, filled)
 	}
 	s.sites = append(s.sites, scanned...)
-}
-
-// blankPush blanks the index of its relocation that an x86 PLT entry pushes. If that is not the
-// relocation of the slot that it jumps through, the difference remains.
-func (s *scan) blankPush() {
-	var slot []Fixup
-	if len(s.sites) > 0 && s.sites[0].Kind == arch.Operand {
-		slot = s.layout.FixupsIn(s.sites[0].Target, s.sites[0].Target+1)
-	}
-	for at := 0; at+5 <= len(s.data); at += s.layout.Arch.Size(s.data[at:], s.layout.Order) {
-		switch index := s.data[at+1 : at+5]; {
-		case s.data[at] != 0x68:
-		case len(slot) == 0:
-			clear(index)
-		default:
-			s.layout.Order.PutUint32(index, s.layout.Order.Uint32(index)-slot[0].Pushed)
-		}
-	}
 }
 
 // content is the loaded bytes that count: data without a size ends where alignment puts the next piece.
@@ -330,10 +313,12 @@ func (l *Layout) rows(pc *piece, name func(part.Ref) string) []part.Row {
 	}
 	var lines []string
 	switch pc.table {
-	case functions:
-		lines = s.listing(l.archOf(pc), target)
-	case stubs:
-		lines = append([]string{name(l.Ref(pc.addr)) + ":"}, s.listing(l.archOf(pc), target)...)
+	case functions, stubs:
+		rows, _ := s.listing(l.archOf(pc), target)
+		if pc.table == stubs {
+			rows = slices.Insert(rows, 0, part.Row{Text: name(l.Ref(pc.addr)) + ":"})
+		}
+		return rows
 	case descriptors:
 		lines = s.descriptorLines(target)
 	case texts:

@@ -56,6 +56,18 @@ func (f *file) takeDebugInfo() *dwarf.Input {
 	return in
 }
 
+// lineInfo returns the debug information of the file's code: its own, or else its debug file's, or nil.
+func (f *file) lineInfo() *dwarf.Input {
+	holder := f.File
+	if f.Section(".debug_line") == nil && f.Section(".zdebug_line") == nil {
+		holder = f.debug()
+	}
+	if holder == nil {
+		return nil
+	}
+	return newFile(holder, f.env).takeDebugInfo()
+}
+
 func (d *debugSections) describe(s *section) dwarf.Section {
 	described := dwarf.Section{Name: s.Name, Stored: []part.Extent{s.Extent}}
 	if c, ok := d.Compression(s); ok {

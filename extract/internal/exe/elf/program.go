@@ -8,6 +8,7 @@ import (
 
 	"bindiff/extract/internal/program"
 	"bindiff/extract/internal/program/arch"
+	"bindiff/extract/internal/program/dwarf"
 	"bindiff/extract/internal/program/goruntime"
 	"bindiff/internal/elffile"
 	"bindiff/internal/elftext"
@@ -152,12 +153,23 @@ func (f *file) load(kinds []program.Kind) *loader {
 		Blob: f.Blob, Arch: arch.ForELF(f.Machine), Order: f.Order, WordSize: int(f.WordSize()), Absolute: f.Type == elf.ET_EXEC && !f.isUnplaced(),
 		CountedStrings: f.Section(goInfoName) != nil || strings.HasPrefix(f.commentedCompiler(), "rustc"),
 	}}
+	p.Program.Flags, p.GOT = f.Flags, f.offsetTable()
 	p.addSections(kinds)
 	p.addSymbols()
 	for _, found := range f.host.Parts {
 		p.Carve("payload", program.Opaque, found.Reads[0])
 	}
 	return p
+}
+
+// offsetTable returns the address that code counts from to reach its data, or 0.
+func (f *file) offsetTable() uint64 {
+	for _, name := range []string{".got.plt", ".got"} {
+		if s := f.Section(name); s != nil && !f.isUnplaced() {
+			return s.Addr
+		}
+	}
+	return 0
 }
 
 // records adds the relocations in the marked sections and the unwind data, and lays the program out.
@@ -173,6 +185,7 @@ func (p *loader) records(relocs []bool, unwindSections []*section) []part.Table 
 		p.addFunction(program.Symbol{Addr: entry.Addr})
 	}
 	p.followDescriptors()
+	p.SourceAt = dwarf.SourceLines(p.lineInfo, p.env)
 	layout := p.Layout(p.env.Each)
 	p.Symbols, p.Targets = nil, nil
 	return slices.Concat(layout.Tables(), []part.Table{

@@ -144,10 +144,11 @@ func (p *loader) fixup(table *elffile.Relocs, r elffile.Reloc, kind relocKind, a
 }
 
 // addReservedSlots blanks the first slot of an offset table, where linkers note the address of the
-// dynamic table without a relocation.
+// dynamic table, or on ppc64 that of the TOC, without a relocation.
 func (p *loader) addReservedSlots() {
+	reserved := p.Dynamic() != nil || p.Machine == elf.EM_PPC64
 	for _, s := range p.Sections {
-		if s.Kind == program.Slots && p.Dynamic() != nil && !slices.ContainsFunc(p.Fixups, func(f program.Fixup) bool { return f.Addr == s.Addr }) {
+		if s.Kind == program.Slots && reserved && !slices.ContainsFunc(p.Fixups, func(f program.Fixup) bool { return f.Addr == s.Addr }) {
 			p.Fixups = append(p.Fixups, program.Fixup{Addr: s.Addr, Size: uint8(p.File.WordSize()), Number: true})
 		}
 	}

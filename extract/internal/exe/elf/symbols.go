@@ -84,7 +84,7 @@ func symbolContent(s elffile.Symbol, dynamic bool) (size, value uint64) {
 // linker's own markers stale, and so these have none.
 func (f *file) symbolHome(s elffile.Symbol) string {
 	switch home := f.SectionAt(s.Section); {
-	case s.Shndx == elf.SHN_UNDEF && s.Value != 0 && !f.isInCode(s.Value):
+	case s.Shndx == elf.SHN_UNDEF && s.Value != 0 && s.Bind() != elf.STB_LOCAL && !f.isInCode(s.Value): // mold leaves local ones from .eh_frame
 		return "UND at " + hexOf(s.Value)
 	case s.Section == 0 || home == nil:
 		return strings.TrimSpace(elftext.SymbolIndex(f.File, s))

@@ -42,7 +42,9 @@ func (m *File) Open(views, members []part.Part) *part.Opened {
 		exports := layout.ExportTable(len(m.exports), func(i int) program.Entry { return m.exports[i] })
 		return &part.Records{Tables: slices.Concat(layout.Tables(), []part.Table{layout.EntryTable(m.entries), exports}, goTables)}, nil
 	}}
-	debugViews := dwarf.Parts(&dwarf.Input{Sections: m.debug, Program: func() *program.Program { return &m.Program }}, m.env)
+	debugInfo := &dwarf.Input{Sections: m.debug, Program: func() *program.Program { return &m.Program }}
+	debugViews := dwarf.Parts(debugInfo, m.env)
+	m.SourceAt = dwarf.SourceLines(func() *dwarf.Input { return debugInfo }, m.env)
 	opened.Parts = slices.Concat(views, goViews, []part.Part{code}, payloads, debugViews, members, m.hashParts())
 	m.addAppended(opened)
 	return opened

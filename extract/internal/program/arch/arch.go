@@ -6,13 +6,10 @@ import (
 	"debug/elf"
 	"debug/macho"
 	"encoding/binary"
-	"fmt"
 	"slices"
-	"strings"
-	"sync"
 )
 
-// A Machine is an instruction set. Each of its functions may be nil.
+// A Machine is an instruction set. Any of its functions may be nil.
 type Machine struct {
 	Name string
 	// What the file formats call it.
@@ -28,9 +25,17 @@ type Machine struct {
 
 	size       func(code []byte, order binary.ByteOrder) int    // of the first instruction; 4 if nil
 	decode     func(inst []byte, order binary.ByteOrder) string // "" if the encoding is not known
+	reader     func(*Scan) reader                               // in place of decode, if that needs more than an instruction's bytes
 	references func(*Scan)
 	padding    func(inst []byte, order binary.ByteOrder) bool
+
+	stubOpeners   []opener                 // what a PLT entry may do before it refers to its slot
+	stubIndex     func(stub []byte) []byte // the 32 bits in which a PLT entry says which relocation is its own
+	stubIndexUnit uint32                   // the size of a relocation, if that is an offset
 }
+
+// Decodes reports whether the machine's code is shown as instructions, and not as words.
+func (m *Machine) Decodes() bool { return m.decode != nil || m.reader != nil }
 
 // ForELF returns the machine that an ELF header names, or Unknown.
 func ForELF(id elf.Machine) *Machine {
@@ -54,10 +59,14 @@ func find(matches func(*Machine) bool) *Machine {
 
 // Size returns the length of the instruction that code, which is not empty, starts with.
 func (m *Machine) Size(code []byte, order binary.ByteOrder) int {
-	if m.size == nil {
-		return min(4, len(code))
+	return min(sizeOf(m.size, code, order), len(code))
+}
+
+func sizeOf(size func([]byte, binary.ByteOrder) int, code []byte, order binary.ByteOrder) int {
+	if size == nil {
+		return 4
 	}
-	return min(m.size(code, order), len(code))
+	return size(code, order)
 }
 
 // IsPadding reports whether an instruction is one that assemblers and linkers fill gaps with.
@@ -71,40 +80,6 @@ func oneOf(values ...uint32) func([]byte, binary.ByteOrder) bool {
 		return len(inst) == 2 && slices.Contains(values, uint32(order.Uint16(inst))) ||
 			len(inst) == 4 && slices.Contains(values, order.Uint32(inst))
 	}
-}
-
-// coverage guards the decoders of x/arch that note in a global which of their patterns they have used.
-var coverage sync.Mutex
-
-// Text returns how one instruction reads, or its words if that is not known.
-func (m *Machine) Text(inst []byte, order binary.ByteOrder) (text string) {
-	defer func() {
-		// The decoders of x/arch index their input and tables without checks, on what need not be code.
-		if recover() != nil || text == "" {
-			text = m.words(inst, order)
-		}
-	}()
-	if m.decode == nil {
-		return ""
-	}
-	if !m.ByteCoded {
-		coverage.Lock()
-		defer coverage.Unlock()
-	}
-	return strings.TrimSpace(strings.ReplaceAll(m.decode(inst, order), "\t", " "))
-}
-
-func (m *Machine) words(inst []byte, order binary.ByteOrder) string {
-	switch {
-	case m.ByteCoded:
-	case len(inst) == 2:
-		return fmt.Sprintf(".short 0x%04x", order.Uint16(inst))
-	case len(inst) == 4:
-		return fmt.Sprintf(".word 0x%08x", order.Uint32(inst))
-	case len(inst) == 8:
-		return fmt.Sprintf(".quad 0x%016x", order.Uint64(inst))
-	}
-	return fmt.Sprintf(".byte % x", inst)
 }
 
 func pick[T any](first bool, a, b T) T {

@@ -19,17 +19,8 @@ func decodeARM64(inst []byte, _ binary.ByteOrder) string {
 // registers' pages along. Each instruction is visited once: a register that is used as a page holds
 // that page on every path.
 
-// spills is how many pages are followed through the stack.
-const spills = 8
-
-// registers says what is known of x0 to x30 and of some stack slots. A positive value is 1 + the site
-// of the ADRP whose page is held, and a negative one -1 - the site of a whole address.
-type registers struct {
-	x     [32]int32
-	stack [spills]struct{ offset, page int32 }
-	next  uint8
-}
-
+// A path is a place to go on from. A positive value in its registers is 1 + the site of the ADRP whose
+// page is held, and a negative one -1 - the site of a whole address.
 type path struct {
 	at int
 	registers
@@ -153,24 +144,6 @@ func (s *Scan) arm64Memory(p *path, word uint32, pc uint64, rt, rn uint32) {
 	}
 	if load && !vector {
 		p.x[rt] = 0
-	}
-}
-
-// spill follows a register to or from a stack slot.
-func (r *registers) spill(offset int32, rt uint32, load bool) {
-	held := int32(0)
-	for i := range r.stack {
-		if slot := &r.stack[i]; slot.offset == offset {
-			if held = slot.page; !load {
-				slot.offset = 0
-			}
-		}
-	}
-	if load {
-		r.x[rt] = held
-	} else if r.x[rt] > 0 {
-		slot := &r.stack[r.next%spills]
-		slot.offset, slot.page, r.next = offset, r.x[rt], r.next+1
 	}
 }
 

@@ -8,7 +8,7 @@ type Ref struct {
 	Start, End uint32 // of the instruction or pointer, in its piece
 	Field      uint32 // where the reference itself is stored
 	Kind       Kind
-	completed  bool // an ADRP whose use has been seen
+	completed  bool // the upper part of an address, whose use has been seen
 }
 
 // A Kind says how an address is used.
@@ -32,31 +32,27 @@ type Scan struct {
 	// MayBeAddress is nil unless the program has a fixed address, so that a plain number may be one.
 	MayBeAddress func(uint64) bool
 
+	// GOT is the address of the global offset table, or 0.
+	GOT uint64
+	// Flags are those of the ELF header, which name a GPU's generation.
+	Flags uint32
+
 	Code []byte
 	Addr uint64
+	// Stub says that the code is a PLT entry, and Relocated that the linker has yet to fill some of it in.
+	Stub, Relocated bool
 	// All asks for jumps within the function as well, which a listing needs and a digest does not.
 	All bool
 
-	Refs []Ref // the result, in the order of the code
-	flow flow
+	Refs  []Ref // the result, in the order of the code
+	flow  flow
+	facts []*fact // by offset, after a sweep
 }
 
 // Run scans the code as that of a machine.
 func (s *Scan) Run(m *Machine) {
-	if s.Refs = s.Refs[:0]; m.references != nil {
+	if s.Refs, s.facts = s.Refs[:0], s.facts[:0]; m.references != nil {
 		m.references(s)
-	}
-}
-
-// each visits the whole instructions in order. size is as in Machine.
-func (s *Scan) each(size func([]byte, binary.ByteOrder) int, step func(at int, inst []byte)) {
-	for at, n := 0, 4; at < len(s.Code); at += n {
-		if size != nil {
-			n = size(s.Code[at:], s.Order)
-		}
-		if at+n <= len(s.Code) {
-			step(at, s.Code[at:at+n])
-		}
 	}
 }
 
@@ -64,52 +60,20 @@ func (s *Scan) each(size func([]byte, binary.ByteOrder) int, step func(at int, i
 func (s *Scan) leaves(target uint64) bool { return s.All || target-s.Addr >= uint64(len(s.Code)) }
 
 func (s *Scan) add(kind Kind, start, field, end int, target uint64) {
-	if s.WordSize == 4 {
-		target = uint64(uint32(target))
-	}
-	s.Refs = append(s.Refs, Ref{Target: target, Start: uint32(start), Field: uint32(field), End: uint32(end), Kind: kind})
+	s.Refs = append(s.Refs, Ref{Target: s.wrap(target), Start: uint32(start), Field: uint32(field), End: uint32(end), Kind: kind})
 }
+
+// wrap cuts the result of arithmetic to the size of an address.
+func (s *Scan) wrap(addr uint64) uint64 { return pick(s.WordSize == 4, uint64(uint32(addr)), addr) }
 
 // signed sign-extends the low bits of v.
 func signed(v uint32, bits uint) uint64 { return uint64(int64(v) << (64 - bits) >> (64 - bits)) }
 
-// branch records a jump over a distance from the instruction, and blanks the given bits of its last
-// four bytes, unless the jump stays within the piece.
-func (s *Scan) branch(at int, inst []byte, isCall bool, distance uint64, bits uint32) {
-	if target := s.Addr + uint64(at) + distance; isCall || s.leaves(target) {
-		s.add(pick(isCall, Call, Jump), at, at, at+len(inst), target)
-		s.blank(inst, bits)
-	}
-}
-
+// blank clears bits of an instruction of two or four bytes.
 func (s *Scan) blank(inst []byte, bits uint32) {
 	if order := s.Order; len(inst) < 4 {
 		order.PutUint16(inst, order.Uint16(inst)&^uint16(bits))
 	} else {
-		order.PutUint32(inst[len(inst)-4:], order.Uint32(inst[len(inst)-4:])&^bits)
-	}
-}
-
-// A pairScan joins the upper part of an address with the next instruction that uses its register.
-type pairScan struct {
-	*Scan
-	upper [32]struct {
-		site int // 1 + its index, or 0
-		base uint64
-	}
-}
-
-func (p *pairScan) begin(at int, inst []byte, rd uint32, base uint64, bits uint32) {
-	p.add(Jump, at, at, at+4, base)
-	p.blank(inst, bits)
-	p.upper[rd].site, p.upper[rd].base = len(p.Refs), base
-}
-
-func (p *pairScan) finish(at int, inst []byte, rs uint32, low uint64, bits uint32) {
-	if upper := &p.upper[rs]; upper.site != 0 {
-		p.Refs[upper.site-1].Target = upper.base + low
-		p.add(Operand, at, at, at+4, upper.base+low)
-		p.blank(inst, bits)
-		upper.site = 0
+		order.PutUint32(inst, order.Uint32(inst)&^bits)
 	}
 }

@@ -3,6 +3,7 @@ package arch
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"golang.org/x/arch/x86/x86asm"
@@ -36,6 +37,18 @@ func (mode x86) decode(code []byte, _ binary.ByteOrder) string {
 		}
 	}
 	return text
+}
+
+// stubIndex finds the number that a PLT entry pushes or, if mold made it, puts in a register.
+func (mode x86) stubIndex(stub []byte) []byte {
+	for len(stub) > 0 {
+		inst := stub[:min(mode.size(stub, nil), len(stub))]
+		if n := len(inst) - 4; n > 0 && slices.Contains([]string{"\x68", "\x41\xbb", "\xb9"}, string(inst[:n])) {
+			return inst[n:]
+		}
+		stub = stub[len(inst):]
+	}
+	return nil
 }
 
 func (mode x86) isPadding(inst []byte, _ binary.ByteOrder) bool {
@@ -76,6 +89,7 @@ const (
 // An x86Inst is the shape of an instruction. An offset of 0 means that there is no such field.
 type x86Inst struct {
 	length  int
+	modRMAt int
 	disp    int  // offset of a 32-bit displacement
 	imm     int  // offset of the immediate, which runs to the end
 	form    byte // from the tables
@@ -179,6 +193,7 @@ func x86Escape(code []byte, n int, long bool) (int, byte) {
 // modRM skips the ModRM byte at n with its SIB byte and displacement.
 func (in *x86Inst) modRM(code []byte, n int, long, otherAddress bool) int {
 	mod, rm := code[n]>>6, code[n]&7
+	in.modRMAt = n
 	n++
 	switch {
 	case mod == 3:
@@ -200,6 +215,10 @@ func (in *x86Inst) modRM(code []byte, n int, long, otherAddress bool) int {
 
 func (mode x86) references(s *Scan) {
 	code, long := s.Code, mode == 64
+	if !long && s.GOT != 0 {
+		s.i386GOT()
+		defer func() { slices.SortFunc(s.Refs, func(a, b Ref) int { return int(a.Field) - int(b.Field) }) }()
+	}
 	for at := 0; at < len(code); {
 		in := decodeX86(code[at:], long)
 		end := at + in.length

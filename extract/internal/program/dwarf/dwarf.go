@@ -6,7 +6,7 @@
 // ones make a table of their own. A unit that cannot be read is compared by a hash of its bytes.
 // And each section's size and hash is a row, which shows any change in the encoding alone.
 //
-// Of debug/dwarf only the constants are used: it needs whole sections in memory, allocates for each
+// debug/dwarf only finds source lines here: it needs whole sections in memory, allocates for each
 // entry, reads no location lists, macros or indexes, and does not say which bytes it has read.
 package dwarf
 
