@@ -17,7 +17,7 @@ SCALE ?= text unrelated inserted long-line members changed renamed deep symbols 
 PEER ?= build/peer/diffoscope
 ECOSYSTEMS = jar wheel squashfs oci
 
-.PHONY: bindiff test race lint gate advice fuzz install dist reproducible bench clean
+.PHONY: bindiff test race lint gate advice disassembly fuzz install dist reproducible bench clean
 
 bindiff:
 	$(BUILD) -o $@ ./cmd/bindiff
@@ -42,6 +42,10 @@ advice:
 	testdata/corpus/make-tool-fixes build/advice/broken
 	FIXED=1 testdata/corpus/make-tool-fixes build/advice/fixed
 	$(GO) test -trimpath ./internal/explain/advice -run EveryFixWorks -pairs '$(CURDIR)/build/advice'
+
+disassembly:
+	tools/opcodes/list-code build/listings
+	$(GO) test -trimpath ./extract/internal/program/arch -run LLVMObjdump -v -listings '$(CURDIR)/build/listings'
 
 fuzz:
 	GO=$(GO) tools/fuzz $(FUZZTIME)

@@ -33,14 +33,16 @@ func (cl claim) names(side int) []fileDigest {
 
 // checkClaims settles the changed checksums in r that cover files in the frame's container.
 func (c *comparison) checkClaims(f *frame, r *result, changed []match) {
-	var named, unnamed []claim
+	var named, unnamed, tested []claim
 	for _, child := range r.children {
 		for route, o := range child.waiting(part.Digest) {
 			cl := claim{o, route[len(route)-1], "."}
 			if child.node.File {
 				cl.folder = path.Dir(child.key)
 			}
-			if stated := cmp.Or(o.Claims[0], o.Claims[1]); stated != nil && stated.File == "" {
+			if stated := cmp.Or(o.Claims[0], o.Claims[1]); stated != nil && stated.Covers != nil {
+				tested = append(tested, cl)
+			} else if stated != nil && stated.File == "" {
 				unnamed = append(unnamed, cl)
 			} else if stated != nil {
 				named = append(named, cl)
@@ -60,6 +62,21 @@ func (c *comparison) checkClaims(f *frame, r *result, changed []match) {
 	if len(unnamed) > 0 {
 		c.checkUnnamed(f, unnamed, changed)
 	}
+	for _, cl := range tested {
+		cl.folded = c.coversMember(f, 0, cl.Claims[0]) && c.coversMember(f, 1, cl.Claims[1])
+	}
+}
+
+// coversMember reports whether a side's claim, which may be nil, holds for one of the members.
+func (c *comparison) coversMember(f *frame, side int, stated *part.Claim) (holds bool) {
+	const mostTried = 1000 // images lie in small folders and on disks, not among the files of a system
+	opened := f.sides[side].opened
+	for i := 0; stated != nil && !holds && i < min(opened.Len(), mostTried); i++ {
+		if member := opened.At(i); member.Member != nil {
+			c.peek(f, side, member, func(blob part.Blob, _ part.Env) { holds = stated.Covers(blob) })
+		}
+	}
+	return holds
 }
 
 // judge settles the claims whose files are among sums, and returns the others.

@@ -3,12 +3,17 @@ package extract
 
 import (
 	"bindiff/extract/internal/archive/ar"
+	"bindiff/extract/internal/archive/asar"
 	"bindiff/extract/internal/archive/cpio"
+	"bindiff/extract/internal/archive/gresource"
 	"bindiff/extract/internal/archive/nar"
+	"bindiff/extract/internal/archive/pyinstaller"
+	"bindiff/extract/internal/archive/rcc"
 	"bindiff/extract/internal/archive/sevenzip"
 	"bindiff/extract/internal/archive/tar"
 	"bindiff/extract/internal/archive/zip"
 	"bindiff/extract/internal/bytecode/android"
+	"bindiff/extract/internal/bytecode/beam"
 	"bindiff/extract/internal/bytecode/bitcode"
 	"bindiff/extract/internal/bytecode/class"
 	"bindiff/extract/internal/bytecode/dotnet"
@@ -34,13 +39,16 @@ import (
 	"bindiff/extract/internal/disk/boot"
 	"bindiff/extract/internal/disk/ext"
 	"bindiff/extract/internal/disk/fat"
+	"bindiff/extract/internal/disk/hexfile"
 	"bindiff/extract/internal/disk/iso9660"
 	"bindiff/extract/internal/disk/partition"
 	"bindiff/extract/internal/disk/squashfs"
+	"bindiff/extract/internal/disk/verity"
 	"bindiff/extract/internal/exe/elf"
 	"bindiff/extract/internal/exe/gpu"
 	"bindiff/extract/internal/exe/macho"
 	"bindiff/extract/internal/exe/pe"
+	"bindiff/extract/internal/payload"
 	"bindiff/extract/internal/pkg/debian"
 	"bindiff/extract/internal/pkg/distro"
 	"bindiff/extract/internal/pkg/manifest"
@@ -74,6 +82,11 @@ var formats = []part.Format{
 	zip.Format,
 	sevenzip.Format,
 	nar.Format,
+	asar.Format,
+	rcc.Format,
+	gresource.Format,
+	pyinstaller.Package,
+	pyinstaller.Modules,
 
 	// Executable code.
 	elf.Format,
@@ -95,6 +108,7 @@ var formats = []part.Format{
 	android.XML,
 	android.Resources,
 	wasm.Format,
+	beam.Format,
 	haskell.Format,
 	bitcode.Format,
 	rustmeta.Format,
@@ -124,6 +138,9 @@ var formats = []part.Format{
 	squashfs.Format,
 	boot.DeviceTree,
 	boot.UImage,
+	verity.Format,
+	hexfile.Intel,
+	hexfile.Motorola,
 	iso9660.Format,
 	ext.Format,
 	fat.Format,
@@ -139,6 +156,7 @@ var formats = []part.Format{
 	debian.Buildinfo,
 	debian.Control,
 	sums.Format,
+	sums.Lone,
 	manifest.Jar,
 	manifest.Record,
 
@@ -149,6 +167,9 @@ var formats = []part.Format{
 	xmldoc.Format,
 	utf16text.Format,
 	pkix.PEM,
+
+	// Whatever else holds payloads.
+	payload.Carrier,
 }
 
 // Formats returns the table of formats.

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"encoding/binary"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,9 +65,13 @@ func (o *Observation) teaches() bool {
 		return o.Proven
 	case report.RandomID:
 		return len(o.Left) >= shortestID
+	case report.Toolchain:
+		return fullVersion.MatchString(o.Left) && fullVersion.MatchString(o.Right)
 	}
 	return false
 }
+
+var fullVersion = regexp.MustCompile(`^[0-9]+(\.[0-9]+){2,}$`)
 
 func nodeKey(path []string) string { return strings.Join(path, "\x00") }
 

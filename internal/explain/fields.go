@@ -192,6 +192,9 @@ func (a *Analyzer) loneRow(side int, row *part.Row) {
 		blamed = func(role part.Role) bool { return role == part.Digest }
 	case hasRole(row, part.BuildID) && (a.view.Listing || !hasRole(row, part.Plain)):
 		blamed = func(role part.Role) bool { return role == part.BuildID }
+	case a.view.Listing && hasRole(row, part.Signature):
+		a.blame(part.Signature, sided(side, row.Key, row.Key, ""), 1)
+		return
 	case a.view.Listing && row.Key != "":
 		a.tally.add(fileSet, sided(side, row.Key, row.Key, ""), 1)
 		return

@@ -38,6 +38,9 @@ type Claim struct {
 	Hash     crypto.Hash
 	Hex      string // lower case
 	Optional bool   // if the file is absent on both sides, the row is ignored
+	// Covers is set in place of File and Hash for a digest that is no plain hash, such as a hash tree.
+	// It reports whether the digest is that of a file, and is asked about each file of the container.
+	Covers func(Blob) bool
 }
 
 // A Role is what a span of text means, and so what a change in it is blamed on.

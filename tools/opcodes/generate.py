@@ -27,7 +27,7 @@ def counting(first: str, second: str) -> list[str | tuple[int, int, bool]]:
     for a, b in zip(old, new):
         base = 16 if "0x" in a + b else 10
         parts.append(a if a == b else (int(a, base), int(b, base) - int(a, base), base == 16))
-    return parts
+    return parts if nth(parts, 0) == first else [first]  # as digits of "-0.5" or "2.000" would not
 
 
 def runs(field: Field, table: Table) -> Iterator[str]:

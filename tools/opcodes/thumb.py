@@ -9,7 +9,7 @@ import re
 from encoding import Encoding, Field, Target
 
 # Registers start out different and even, which suits pairs. Where one is unused it is all ones or zeros.
-STARTS = {"d": (2, 15, 0), "n": (4, 15, 1, 0), "m": (6, 15, 0), "t": (0, 15), "u": (8, 15), "i": (4, 0), "j": (15, 0), "s": (0, 16)}
+STARTS = {"d": (2, 15, 0), "n": (4, 15, 1, 0), "m": (6, 15, 0), "t": (0, 15), "u": (8, 15), "i": (4, 0), "j": (15, 31, 0), "s": (0, 16)}
 
 PATTERNS = r"""
 0000o iiiii mmm ddd
@@ -18,6 +18,7 @@ PATTERNS = r"""
 001oo ddd iiiiiiii
 010000 oooo mmm ddd
 010001 0o d mmmm ddd
+010001 00 o 1101 ooo
 010001 10 d mmmm ddd
 010001 11 o mmmm ooo
 01001 ddd iiiiiiii
@@ -37,6 +38,7 @@ PATTERNS = r"""
 1101 oooo iiiiiiii
 11100 iiiiiiiiiii
 1110100 oo0oo nnnn rrrrrrrrrrrrrrrr                  ; ^(ldm|stm|push|pop)
+11101000 1101 nnnn 1111 0000 000o mmmm
 11101000 110o nnnn tttt uuuu oooo mmmm
 11101000 010o nnnn tttt dddd iiiiiiii
 1110100 oo1oo nnnn tttt uuuu iiiiiiii                ; ^(ldrd|strd)
@@ -45,6 +47,7 @@ PATTERNS = r"""
 11110 i0 ooooo nnnn 0iii dddd iiiiiiii
 11110 i10 o100 IIII 0iii dddd iiiiiiii
 11110 i10 o0o0 nnnn 0iii dddd iiiiiiii
+11110 011 0110 nnnn 0ooo dddd oo0 jjjjj
 11110 011 ooo0 nnnn 0iii dddd ii0 jjjjj
 11110 o oooo iiiiii 10o0o iiiiiiiiiii                ; ^b..\.w
 11110 o iiiiiiiiii 1oo1o iiiiiiiiiii
@@ -71,7 +74,7 @@ PATTERNS = r"""
 11101110 oooo nnnn tttt 10oo Noo1 0000               ; ^v
 11101100 010o uuuu tttt 101o 00M1 mmmm               ; ^v
 11101101 oD0o nnnn dddd 10oo iiiiiiii                ; ^v
-1110110o oDoo nnnn dddd 101o 00iiiiii                ; ^v(ldm|stm|push|pop)
+1110110o oooo nnnn oooo 101o 00iiiiii                ; ^v(ldm|stm|push|pop)
 111o1111 0Doo nnnn dddd oooo NoMo mmmm
 111o1111 1D0o nnnn dddd oooo NoM0 mmmm
 111o1111 1D10 nnnn dddd oooo NoM0 mmmm

@@ -12,7 +12,7 @@ import (
 // that it is temporary, or has the form that a compiler or a build tool gives such names.
 var tempNameRule = rule{
 	name: "temp-name", apply: (*Reader).tempName,
-	matches: []string{"/tmp/⟦ccAb12Cd.s¦ccZ9xYw8.s⟧", "⟦reduce-608983.o¦reduce-82b79c.o⟧", "src/.mesonpy-⟦kqaxzaef¦empdjuyw⟧/x.c", "input ⟦tmp.Ab12Cd34Ef¦tmp.Zy98Xw76Vu⟧"},
+	matches: []string{"tmpxft_000025⟦61¦7b⟧_00000000-6_k.cudafe1.cpp", "/tmp/⟦ccAb12Cd.s¦ccZ9xYw8.s⟧", "⟦reduce-608983.o¦reduce-82b79c.o⟧", "src/.mesonpy-⟦kqaxzaef¦empdjuyw⟧/x.c", "input ⟦tmp.Ab12Cd34Ef¦tmp.Zy98Xw76Vu⟧"},
 	rejects: []string{"int tmp⟦100¦101⟧ = 0;", "⟦tmp_buffer1¦tmp_handle2⟧ = 0", "/tmp/⟦build-1234¦build-5678⟧/main.c"},
 }
 
@@ -23,7 +23,7 @@ func (r *Reader) tempName() bool {
 	}
 	tail := scan.CommonSuffix(left[back:], right[back:])
 	stem, suffix := left[:back], left[len(left)-tail:]
-	if isBackendFolder(left) && isBackendFolder(right) {
+	if isBackendFolder(left) && isBackendFolder(right) || isNVCCTemp(left) && isNVCCTemp(right) && tail >= len(left)-len(nvccStem) {
 		return r.accept(back, left, right, Kind{Cause: report.TempName})
 	}
 	if !looksRandom(left, right, back, tail) {
@@ -50,6 +50,11 @@ func isBackendFolder(name string) bool {
 	}
 	return false
 }
+
+// nvccStem is how nvcc starts the name of an intermediate file, with its process ID for the zeros.
+const nvccStem = "tmpxft_00000000"
+
+func isNVCCTemp(name string) bool { return strings.HasPrefix(name, "tmpxft_") }
 
 func endsInTempFolder(lead string) bool {
 	parents := components(lead[scan.SpanBack(lead, len(lead), isPath):])

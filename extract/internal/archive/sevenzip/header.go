@@ -11,6 +11,7 @@ import (
 const (
 	idEnd               = 0x00
 	idHeader            = 0x01
+	idProperties        = 0x02
 	idMainStreams       = 0x04
 	idFiles             = 0x05
 	idPackInfo          = 0x06

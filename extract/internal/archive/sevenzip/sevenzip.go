@@ -139,7 +139,11 @@ func (a *archive) locate(s *streams) ([]part.Extent, error) {
 }
 
 func (a *archive) readFiles(r reader) error {
-	r.expect(idHeader)
+	if r.expect(idHeader); r.has(idProperties) { // of the archive: none has a meaning, and 7-Zip skips them
+		for r.OK() && r.number() != idEnd {
+			r.Skip(r.count())
+		}
+	}
 	s := &streams{}
 	if r.has(idMainStreams) {
 		s = r.streams()

@@ -35,6 +35,16 @@ func TestChecksum(t *testing.T) {
 	treetest.Fails(t, Format, treetest.Replace(t, data, "tiny\n", "tidy\n"), "has the CRC")
 }
 
+func TestArchiveProperties(t *testing.T) {
+	data := treetest.Pack(t, "7z", "7z a -mhc=off out.7z tree; mv out.7z out")
+	start := int(startLayout.Size()) + int(le.Uint64(data[12:]))
+	data = slices.Insert(data, start+1, idProperties, 0x40, 2, 'h', 'i', idEnd)
+	le.PutUint64(data[20:], uint64(len(data)-start))
+	le.PutUint32(data[28:], crc32.ChecksumIEEE(data[start:]))
+	le.PutUint32(data[8:], crc32.ChecksumIEEE(data[12:32]))
+	treetest.Check(t, Format, data, "tree/")
+}
+
 // TestEveryHeaderByte damages the header behind its checksums, where a fuzzer does not get.
 func TestEveryHeaderByte(t *testing.T) {
 	whole := treetest.Pack(t, "7z", "7z a -mhc=off -m0=bcj -m1=lzma2 -ms=2f out.7z tree/{tiny,empty,a,many/*-1}; mv out.7z out")

@@ -78,11 +78,13 @@ type entry struct {
 }
 
 type archive struct {
-	blob    part.Blob
-	dir     *directory
-	entries []entry
-	start   int64 // of the first local header
-	conda   bool  // one member's index holds the digests of files inside another
+	// isAndroid says that it is an app, in which a jar manifest serves only for signing.
+	isAndroid bool
+	blob      part.Blob
+	dir       *directory
+	entries   []entry
+	start     int64 // of the first local header
+	conda     bool  // one member's index holds the digests of files inside another
 }
 
 func (a *archive) readEntries(limit limits.Limits) error {

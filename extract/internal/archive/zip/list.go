@@ -33,6 +33,7 @@ func (r *row) addNumber(name string, role part.Role, n int) {
 func (a *archive) listed(i int) (listing.Entry, error) {
 	e := &a.entries[i]
 	r := &row{listing.Entry{Name: string(e.record.name()), Size: e.size, Extra: make([]listing.Attribute, 0, 4)}}
+	r.Signs = isSignature(r.Name) || r.Name == "META-INF/MANIFEST.MF" && a.isAndroid
 	version, system := e.record.madeBy()
 	r.add("by", part.Producer, header.Name(systems, uint8(system))+" "+versionText(version))
 	r.setMode(e.record.external())

@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"bindiff/extract/internal/kit/listing"
@@ -31,8 +32,8 @@ var advice = listing.Advice{
 }
 
 // prefixes start the files that have an archive after something else: a launcher script, a Java
-// module, a Chrome extension.
-var prefixes = []string{"#!", "JM\x01\x00", "Cr24"}
+// module, a Chrome extension, the mark of a split archive that has come out as one piece (8.5.4).
+var prefixes = []string{"#!", "JM\x01\x00", "Cr24", descriptorMagic + localMagic, "PK00" + localMagic}
 
 func sniff(head []byte, blob part.Blob) bool {
 	if bytes.HasPrefix(head, []byte(localMagic)) || bytes.HasPrefix(head, []byte(endMagic)) {
@@ -59,6 +60,7 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 		return nil, err
 	}
 
+	a.isAndroid = slices.ContainsFunc(a.entries, func(e entry) bool { return string(e.record.name()) == "AndroidManifest.xml" })
 	list := listing.View(len(a.entries), a.listed, advice)
 	list.Command = "zipinfo {}"
 	list.Shows = a.headerExtents()

@@ -23,6 +23,7 @@ func TestRealTools(t *testing.T) {
 		"comment":     {"zip", `printf 'PK\5\6 is the magic of the end record' | zip -qrz out.zip tree`, ""},
 		"prefix":      {"zip", "zip -qr in.zip tree; echo '#!/bin/sh' | cat - in.zip >out.zip", ""},
 		"adjusted":    {"zip", "zip -qr in.zip tree; echo '#!/bin/sh' | cat - in.zip >out.zip; zip -qA out.zip", ""},
+		"split":       {"zip", "zip -qr -s 100m out.zip tree", ""},
 		"lzma":        {"7z", "7z a -tzip -mm=lzma out.zip tree", "[ntfs times=" + treetest.Time},
 		"xz":          {"7z", "7z a -tzip -mm=xz out.zip tree", ""},
 	} {

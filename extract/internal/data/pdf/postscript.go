@@ -213,7 +213,7 @@ func type1Subset(program []byte) subset {
 			glyphs.Write(line)
 		}
 	}
-	return subset{key: fmt.Sprintf("%s with glyphs %.6x", name, glyphs.Sum(nil)), program: func() ([]byte, error) { return program, nil }}
+	return subset{name: name, key: fmt.Sprintf("%s with glyphs %.6x", name, glyphs.Sum(nil)), program: func() ([]byte, error) { return program, nil }}
 }
 
 // writePage shows either the text of a page or all its other calls.

@@ -24,6 +24,11 @@ func TestXorriso(t *testing.T) {
 	}
 }
 
+func TestRockRidgeAfterXA(t *testing.T) {
+	dump := treetest.Check(t, Format, treetest.Pack(t, "genisoimage", "genisoimage -quiet -R -XA -D -o out tree"), "/")
+	treetest.Listed(t, dump, "tiny", "-rw-------")
+}
+
 func TestPlainNames(t *testing.T) {
 	dump := treetest.Sound(t, Format, treetest.Pack(t, "xorriso", "xorriso -as mkisofs -quiet --norock -o out tree/tiny"))
 	if dump.Bodies["/TINY"] != "tiny\n" {

@@ -1,7 +1,9 @@
 package iso9660
 
 import (
+	"bytes"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,6 +31,7 @@ type tree struct {
 	name              string
 	volume            *header.Header
 	joliet, rockRidge bool
+	skipped           int  // bytes before the Rock Ridge entries of a record
 	secondary         bool // another tree has named the files
 	list              func(*filesys.Entry)
 }
@@ -47,10 +50,15 @@ func (t *tree) root() part.Extent {
 	return part.Extent{Off: int64(le.Uint32(t.volume.Bytes("root block"))) * sector, Len: int64(le.Uint32(t.volume.Bytes("root size")))}
 }
 
-// detectRockRidge looks for the SP entry, which starts the system use area of the root's ".".
+// detectRockRidge looks for the SP entry, which starts the system use area of the root's ".". On a
+// CD-ROM XA disc, each such area starts with a record of that standard instead.
 func (t *tree) detectRockRidge() {
-	start, err := part.Read(t.blob, t.root().Off+recordSize+1, 2)
-	t.rockRidge = err == nil && string(start) == "SP"
+	const xaSize = 14
+	area, _ := part.Read(t.blob, t.root().Off+recordSize+1, xaSize+2) // without it there is none
+	if len(area) > 0 && string(area[6:8]) == "XA" {
+		t.skipped, area = xaSize, area[xaSize:]
+	}
+	t.rockRidge = bytes.HasPrefix(area, []byte("SP"))
 }
 
 func (t *tree) walkRoot() { t.walk("/", t.root(), t.root()) }
@@ -159,7 +167,10 @@ func (t *tree) readRecord(dir string, data []byte) *record {
 	r.left[0] = 0
 	clear(r.left[18:26])
 	clear(r.left[32 : recordSize+len(id)])
-	if start := recordSize + len(id) + 1 - len(id)%2; t.rockRidge && start < len(data) {
+	if start := recordSize + len(id) + 1 - len(id)%2 + t.skipped; t.rockRidge && start < len(data) {
+		xa := r.left[start-t.skipped : start]
+		r.Add("XA", part.Mode, hex.EncodeToString(xa)) // an owner and permissions
+		clear(xa)
 		t.readSystemUse(r, r.left[start:], 0)
 	}
 	usualFlags := int64(0)

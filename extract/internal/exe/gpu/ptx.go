@@ -11,6 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"bindiff/extract/internal/program"
 	"bindiff/internal/elftext"
 	"bindiff/internal/limits"
 	"bindiff/internal/part"
@@ -141,7 +142,7 @@ func ptxRecords(text part.Blob, l limits.Limits) (*part.Records, error) {
 func ptxTable(text part.Blob, pieces []ptxPiece, t part.Table) part.Table {
 	t.Len = len(pieces)
 	t.Record = func(i int) part.Record {
-		return part.Record{Key: pieces[i].name, Digest: pieces[i].digest, Place: uint64(i)}
+		return part.Record{Key: program.StableName(pieces[i].name), Digest: pieces[i].digest, Place: uint64(i)}
 	}
 	t.Title = func(i int) string { return elftext.Demangle(pieces[i].name) }
 	t.Rows = func(i int, _ func(part.Ref) string) part.Rows {
@@ -162,12 +163,12 @@ func ptxTable(text part.Blob, pieces []ptxPiece, t part.Table) part.Table {
 	return t
 }
 
-// ptxRow marks the lines in which the compiler names itself.
+// ptxRow marks the lines in which the compiler names itself, and the IDs that it puts in names.
 func ptxRow(line string) part.Row {
 	for _, prefix := range []string{".version ", "// Compiler Build ID: ", "// Cuda compilation tools, ", "// Based on "} {
 		if value, ok := strings.CutPrefix(line, prefix); ok {
 			return part.Keyed(prefix).Add(prefix).Mark(part.Producer, value)
 		}
 	}
-	return part.Row{Text: line}
+	return program.MarkName(part.Row{}, line)
 }

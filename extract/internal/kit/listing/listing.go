@@ -26,6 +26,7 @@ type Entry struct {
 	Time         time.Time // shown in UTC, to the microsecond unless it is finer
 	Link         string    // the target of a symbolic or hard link
 	Extra        []Attribute
+	Signs        bool // the file is there only because the archive is signed
 }
 
 // An Attribute is a further property of a file, shown after its name as "[name=value]".
@@ -143,6 +144,8 @@ func (e *Entry) Row(advice *Advice) part.Row {
 	if family := Family(key); family != "" {
 		key = family
 		field(start, part.BuildID, "")
+	} else if e.Signs {
+		field(start, part.Signature, "")
 	} else {
 		field(start, part.Name, "")
 	}

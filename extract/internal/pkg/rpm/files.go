@@ -111,16 +111,28 @@ func (f *files) name(i int) string {
 	return "<folder " + f.index.text(i) + ">/" + f.names.text(i)
 }
 
-func (f *files) list() part.Part {
-	return listing.View(f.count, func(i int) (listing.Entry, error) {
-		entry := listing.Entry{Name: f.name(i)}
-		for c, t := range f.columns {
-			if t != nil {
-				columns[c].show(&entry, t, i)
-			}
+// column returns the tag of one of the columns, or nil.
+func (f *files) column(name string) *tag {
+	for c, t := range f.columns {
+		if columns[c].name == name {
+			return t
 		}
-		return entry, nil
-	}, advice)
+	}
+	return nil
+}
+
+func (f *files) entry(i int) listing.Entry {
+	entry := listing.Entry{Name: f.name(i)}
+	for c, t := range f.columns {
+		if t != nil {
+			columns[c].show(&entry, t, i)
+		}
+	}
+	return entry
+}
+
+func (f *files) list() part.Part {
+	return listing.View(f.count, func(i int) (listing.Entry, error) { return f.entry(i), nil }, advice)
 }
 
 func (f *files) digests() part.Part {

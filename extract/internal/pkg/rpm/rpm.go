@@ -3,6 +3,7 @@ package rpm
 
 import (
 	"bytes"
+	"cmp"
 	"crypto"
 	_ "crypto/md5" // the digests that packages state
 	_ "crypto/sha1"
@@ -38,6 +39,7 @@ type rpm struct {
 	blob    part.Blob
 	main    *tagHeader
 	payload part.Extent
+	decoded part.Blob // the payload, if it is a stripped one
 }
 
 func open(blob part.Blob, env part.Env) (*part.Opened, error) {
@@ -58,23 +60,32 @@ func open(blob part.Blob, env part.Env) (*part.Opened, error) {
 	r.main.joinDependencies()
 	opened.Release, opened.Traits = r.main.release(), r.main.traits
 	files := readFiles(r.main)
-	payload := []part.Extent{r.payload}
 	opened.Parts = append(opened.Parts,
 		signature.view("signature header", signatureNames, r.signatureField),
 		r.main.view("header", tagNames, r.headerField),
-		files.list(), files.digests(),
-		part.Part{Key: "payload", Reads: payload, Shows: payload, Member: part.Stored(part.Join(blob, payload))})
+		files.list(), files.digests())
 	opened.Digests, opened.DecodedDigests = []crypto.Hash{files.hash}, []crypto.Hash{crypto.SHA256}
+	if files.column("LONGFILESIZES") != nil {
+		parts, err := r.strippedParts(files, env)
+		opened.Parts = append(opened.Parts, parts...)
+		return opened, err
+	}
+	payload := []part.Extent{r.payload}
+	opened.Parts = append(opened.Parts, part.Part{Key: "payload", Reads: payload, Shows: payload, Member: part.Stored(part.Join(blob, payload))})
 	return opened, nil
 }
 
 // verified is the field for a digest of some of the package's own bytes.
 func (r *rpm) verified(hash crypto.Hash, at part.Extent, value string) part.Field {
-	if hash == 0 {
+	return digestField(hash, part.Window(r.blob, at.Off, at.Len), value)
+}
+
+func digestField(hash crypto.Hash, content part.Blob, value string) part.Field {
+	if hash == 0 || content == nil {
 		return part.Field{Role: part.Content}
 	}
 	sum := hash.New()
-	err := part.Copy(sum, part.Window(r.blob, at.Off, at.Len))
+	err := part.Copy(sum, content)
 	return part.Field{Role: h.Checked(err == nil && hex.EncodeToString(sum.Sum(nil)) == value)}
 }
 
@@ -121,12 +132,19 @@ func (r *rpm) headerField(name, value string) part.Field {
 			return part.Field{Role: part.Encoding}
 		}
 	case "PAYLOADDIGEST":
-		return r.verified(hashes[r.main.number("PAYLOADDIGESTALGO")], r.payload, value)
+		return r.verified(cmp.Or(hashes[r.main.number("PAYLOADDIGESTALGO")], crypto.SHA256), r.payload, value)
 	case "PAYLOADSHA512":
 		return r.verified(crypto.SHA512, r.payload, value)
 	case "PAYLOADSHA3_256":
 		return r.verified(crypto.SHA3_256, r.payload, value)
-	case "PAYLOADDIGESTALT": // of the decompressed payload
+	case "PAYLOADSHA512ALT": // these are of the decompressed payload
+		return digestField(crypto.SHA512, r.decoded, value)
+	case "PAYLOADSHA3_256ALT":
+		return digestField(crypto.SHA3_256, r.decoded, value)
+	case "PAYLOADDIGESTALT":
+		if r.decoded != nil {
+			return digestField(crypto.SHA256, r.decoded, value)
+		}
 		return part.Field{Role: part.Digest, Claim: &part.Claim{Hash: crypto.SHA256, Hex: value}}
 	case "SOURCEPKGID": // the digest of the source package, which is not at hand
 		return part.Field{Role: part.BuildID}

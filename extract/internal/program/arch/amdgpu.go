@@ -41,8 +41,7 @@ func decodeAMD(set *opcodes.Set, code []byte) (string, int) {
 	word := binary.LittleEndian.Uint64(padded[:])
 	text, size := set.Decode(word)
 	if strings.Contains(text, opcodes.Literal) {
-		// Always in hex, which tells it from a constant of the same value that takes no word.
-		text = strings.ReplaceAll(text, opcodes.Literal, fmt.Sprintf("%#x", binary.LittleEndian.Uint32(padded[size:])))
+		text = strings.ReplaceAll(text, opcodes.Literal, literalText(text, binary.LittleEndian.Uint32(padded[size:])))
 		size += 4
 	}
 	switch {
@@ -52,6 +51,13 @@ func decodeAMD(set *opcodes.Set, code []byte) (string, int) {
 		return fmt.Sprintf(".word 0x%08x, 0x%08x", uint32(word), word>>32), 8
 	}
 	return "", min(4, len(code))
+}
+
+// literalText writes the word after an instruction in hex, which tells it from a constant of the same
+// value that takes no word. S_SETREG_IMM32 has no such constants.
+func literalText(instruction string, value uint32) string {
+	const largestConstant = 64
+	return fmt.Sprintf(pick(value <= largestConstant && strings.HasPrefix(instruction, "s_setreg"), "%d", "%#x"), value)
 }
 
 func (s *Scan) amdgpu() {

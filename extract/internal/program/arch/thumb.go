@@ -32,6 +32,8 @@ func thumbReader(s *Scan) reader {
 		}
 		text, _ := opcodes.Thumb().Decode(word)
 		switch {
+		case word>>16&^0x3f == 0x4500: // the CMP for high registers, with two low ones, has no defined effect
+			text = ""
 		case text == "" && size == 4:
 			text = fmt.Sprintf(".short 0x%04x, 0x%04x", word>>16, word&0xffff)
 		case text != "" && conditions&15 != 0:

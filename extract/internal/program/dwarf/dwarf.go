@@ -164,6 +164,7 @@ func (src *source) records() (*part.Records, error) {
 		listTable(src.label+" shared macros", "list of macros", f.sharedMacros()),
 		listTable(src.label+" call frames", "frame", f.frames()),
 		listTable(src.label+" indexes", "index", f.lookupTables()),
+		listTable(src.label+" line programs", "line program", f.loneLinePrograms()),
 		listTable(src.label+" bytes that no unit uses", "run of bytes", f.leftovers()),
 		f.stringTable(str),
 		f.stringTable(lineStr),

@@ -147,6 +147,28 @@ func (u *unit) printPath(p *printer, h *lineHeader, columns []column, directorie
 	return name
 }
 
+// loneLinePrograms lists the line programs of a file that has no units, as nvcc -lineinfo writes.
+func (f *file) loneLinePrograms() (records []record) {
+	for all := f.sections[line].at(0); len(f.units) == 0 && all.More(); {
+		u := &unit{file: f, section: f.sections[line], lineOffset: uint64(all.pos())}
+		u.addressSize = uint64(f.symbols.WordSize)
+		all.contribution()
+		end := all.pos()
+		write := func(p *printer) {
+			w := &walk{unit: u, r: &entryReader{reader: u.section.at(u.lineOffset)}, out: p, p: p}
+			w.r.Fail(u.printFileTable(p))
+			if w.lineProgram(); !w.r.OK() {
+				p.fail(w.r.Err(), u.section.rawDigest(int64(u.lineOffset), end))
+			}
+			p.word("positions ")
+			p.hash(w.positions)
+			p.end()
+		}
+		records = append(records, record{digest: digestOf(write), write: write})
+	}
+	return records
+}
+
 // Opcodes of a line program (DWARF 5, 7.22).
 const (
 	lineExtended       = 0
