@@ -64,6 +64,7 @@ func (c *comparison) examineTable(view view, table *records.Table, share int64) 
 	}
 	title := counted(left, "more "+cmp.Or(table.Noun, "record"))
 	rest.Count, rest.Item, rest.Detail = left, title, "only counted; to show all, give "+string(limits.DetailBytes)+" 0"
+	rest.Unread = true
 	unread := newResult(title, title)
 	unread.comment("Only counted; to show all, give %s 0", limits.DetailBytes)
 	unread.observe(rest)

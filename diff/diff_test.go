@@ -165,7 +165,7 @@ func TestFilesNamedAfterTheirArchiveArePaired(t *testing.T) {
 	dir := t.TempDir()
 	parttest.Shell(t, dir, packages+`for v in 1.0 2.0; do mkdir demo-$v; echo $v >demo-$v/version; echo same >demo-$v/same; steady -czf demo-$v.tar.gz demo-$v; done`)
 	r := comparePaths(t, filepath.Join(dir, "demo-1.0.tar.gz"), filepath.Join(dir, "demo-2.0.tar.gz"), diff.DefaultOptions())
-	expect(t, r, "content file-set", "demo-1.0/version | demo-2.0/version", "-1.0\n+2.0\n")
+	expect(t, r, "version", "demo-1.0/version | demo-2.0/version", "-1.0\n+2.0\n")
 }
 
 func TestDamageStaysLocal(t *testing.T) {

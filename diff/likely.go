@@ -7,6 +7,7 @@ import (
 	"bindiff/diff/report"
 	"bindiff/extract"
 	"bindiff/internal/explain"
+	"bindiff/internal/explain/variant"
 )
 
 // This file decides what likely follows from another version of the package, or of the tool that
@@ -84,8 +85,10 @@ func (rel *releases) judge(o *observation, inChangelog bool) {
 	case rel.rebuild() != "":
 		isChangelog := o.Cause == report.FileSet && o.Count == 1 && extract.IsChangelog(o.Item)
 		o.likely = isChangelog || slices.Contains(followRebuild, o.Cause)
-	case slices.Contains(followRelease, o.Cause):
+	case slices.Contains(followRelease, o.Cause), o.Proven && (o.Cause == report.LineOrder || o.Cause == report.ItemOrder):
 		o.likely = true
+	case o.Variant == variant.BuiltAgainst: // the notable changes have these
+		o.Variant = ""
 	case slices.Contains(reviewed, o.Cause), o.Proven && o.Cause != report.Content:
 	case o.Cause == report.Content && slices.Contains(faults, o.Variant):
 	default:
@@ -122,7 +125,7 @@ func markTools(root *result) {
 			}
 			for i := range own.observations {
 				o := &own.observations[i]
-				retooled[r] = retooled[r] || o.Cause == report.Toolchain && (isProgram || namesOtherVersion(o))
+				retooled[r] = retooled[r] || showsOtherTool(o, r.key, isProgram)
 			}
 		})
 		if retooled[r] && id.known() {
@@ -136,8 +139,14 @@ func markTools(root *result) {
 	}
 }
 
-func namesOtherVersion(o *observation) bool {
-	return o.Left != o.Right && toolVersion.MatchString(o.Left) && toolVersion.MatchString(o.Right)
+// showsOtherTool reports whether an observation in a file says that other tools wrote all of it. A C
+// library comes with its compiler, headers and start-up code.
+func showsOtherTool(o *observation, file string, isProgram bool) bool {
+	if isProgram {
+		return o.Cause == report.Toolchain || o.Variant == variant.BuiltAgainst
+	}
+	otherVersion := o.Left != o.Right && toolVersion.MatchString(o.Left) && toolVersion.MatchString(o.Right)
+	return o.Cause == report.Toolchain && (otherVersion || extract.IsChangelog(file))
 }
 
 func markWrittenByTool(r *result) {

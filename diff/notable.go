@@ -119,26 +119,26 @@ func listed[T any](noun, verb string, count int, first []T, show func(T) string)
 	if count == 0 {
 		return nil
 	}
-	names, shown := show(first[0]), 1
-	for ; shown < len(first) && len(names)+len(show(first[shown])) <= lineLength; shown++ {
-		names += ", " + show(first[shown])
+	names, shown := []string{show(first[0])}, 1
+	for length := len(names[0]); shown < len(first); shown++ {
+		if name := show(first[shown]); !slices.Contains(names, name) { // overloads read alike
+			if length += len(name); length > lineLength {
+				break
+			}
+			names = append(names, name)
+		}
 	}
+	text := strings.Join(names, ", ")
 	if shown < count {
-		names += fmt.Sprintf(" and %d more", count-shown)
+		text += fmt.Sprintf(" and %d more", count-shown)
 	}
-	return []string{counted(count, noun) + " " + verb + ": " + names}
+	return []string{counted(count, noun) + " " + verb + ": " + text}
 }
 
 func nameOf(trait part.Trait) string { return trait.Name }
 
 // demangled leaves out the parameters of a C++ function, which would fill the line.
-func demangled(trait part.Trait) string {
-	name := elftext.Demangle(trait.Name)
-	if at := strings.IndexByte(name, '('); at > 0 {
-		name = name[:at]
-	}
-	return shortened(name)
-}
+func demangled(trait part.Trait) string { return shortened(elftext.BareName(trait.Name)) }
 
 // withCommand shows a script that is one line with its name.
 func withCommand(trait part.Trait) string {

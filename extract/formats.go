@@ -155,6 +155,7 @@ var formats = []part.Format{
 	debian.Source,
 	debian.Buildinfo,
 	debian.Control,
+	debian.Changelog,
 	sums.Format,
 	sums.Lone,
 	manifest.Jar,

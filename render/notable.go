@@ -13,6 +13,7 @@ const notableTitle = "Notable changes"
 // How much of the notable changes a summary shows.
 const (
 	summaryNotable = 24 // lines, shared between the kinds
+	summarySymbols = 2  // of those, for exports and for imports
 	notableFiles   = 2  // named on a line, of those that have the same change
 )
 
@@ -72,13 +73,16 @@ func notableLines(r *report.Report, all bool) []string {
 	}
 	var lines []string
 	for _, kind := range kinds {
-		tag := " [" + kind.name + "]"
+		tag, share := " ["+kind.name+"]", share
+		if !all && (kind.name == "exports" || kind.name == "imports") {
+			share = min(share, summarySymbols)
+		}
 		for i, change := range kind.changes {
 			if rest := len(kind.changes) - i; i == share && rest > 1 {
 				lines = append(lines, fmt.Sprintf("and %d more of this kind, which --text lists%s", rest, tag))
 				break
 			}
-			lines = append(lines, change.text+tag+change.where(files))
+			lines = append(lines, change.text+tag+change.where(r, files))
 		}
 	}
 	return lines
@@ -86,10 +90,10 @@ func notableLines(r *report.Report, all bool) []string {
 
 // where names up to most of the places that have the change. The archives that a place shares with
 // the one before it are not repeated.
-func (c notableChange) where(most int) string {
+func (c notableChange) where(r *report.Report, most int) string {
 	var names, previous []string
 	for _, path := range c.paths[:min(len(c.paths), most)] {
-		path = shortPath(path)
+		path = shortPath(withinInput(r, path))
 		shared := 0
 		for shared < min(len(path), len(previous))-1 && path[shared] == previous[shared] {
 			shared++

@@ -24,7 +24,7 @@ func placeGroups(r *report.Report, f report.Finding) (groups []placeGroup, shown
 	}
 	for i := 0; i < len(places); i++ {
 		place := places[i]
-		heading := strings.Join(shortPath(itemPath(place)), " > ") + when(place.Item == "", codePosition(place))
+		heading := strings.Join(shortPath(withinInput(r, itemPath(place))), " > ") + when(place.Item == "", codePosition(place))
 		if i == 0 || heading != groups[len(groups)-1].path {
 			groups = append(groups, placeGroup{path: heading})
 		}
@@ -88,6 +88,18 @@ func morePlaces(f report.Finding, shown int) string {
 	return "and " + count(f.Count-shown, "more place")
 }
 
+// withinInput leaves out the left input's own path, which the names of the files in a folder start with.
+func withinInput(r *report.Report, names []string) []string {
+	if r.Root == nil {
+		return names
+	}
+	within := slices.Clone(names)
+	for i := range within {
+		within[i] = strings.TrimPrefix(within[i], strings.TrimSuffix(r.Root.Source1, "/")+"/")
+	}
+	return within
+}
+
 // shortPath leaves out the names that a neighbour repeats: a folder before a path through it, and
 // data.tar after data.tar.xz.
 func shortPath(names []string) []string {
@@ -105,7 +117,7 @@ func shortPath(names []string) []string {
 func placeText(p report.Place) string {
 	p = withoutEcho(p)
 	var parts []string
-	if p.Item != "" {
+	if p.Item != "" && (p.Item != p.Left || p.Right == "") {
 		parts = append(parts, clip(p.Item, 0, 2*summaryValue)+codePosition(p))
 	}
 	if p.Left != "" && p.Right != "" {

@@ -27,6 +27,11 @@ func Demangle(name string) string {
 	return strings.Replace(name, mangled, text, 1)
 }
 
+// BareName is Demangle without parameters and template arguments.
+func BareName(name string) string {
+	return demangle.Filter(name, demangle.NoParams, demangle.NoTemplateParams, demangle.MaxLength(maxDemangledBits))
+}
+
 const packMark = "\x00"
 
 // markEmptyPacks puts a mark in place of each empty pack that ends a template's arguments. After

@@ -42,11 +42,11 @@ func (a *Analyzer) compareRows(left, right *part.Row, context string) {
 		switch extraField(left.Fields[i:], right.Fields[j:]) {
 		case leftSide:
 			a.loneField(leftSide, left.Key, l)
-			carried[leftSide] += unlessLabel(l.gap)
+			carried[leftSide] += unlessLabel(l.gap, r.gap)
 			i++
 		case rightSide:
 			a.loneField(rightSide, left.Key, r)
-			carried[rightSide] += unlessLabel(r.gap)
+			carried[rightSide] += unlessLabel(r.gap, l.gap)
 			j++
 		default:
 			a.compareGaps(spot{item: left.Key, left: carried[leftSide] + l.gap, right: carried[rightSide] + r.gap}, context)
@@ -90,8 +90,9 @@ func extraField(left, right []part.Field) int {
 	return rightSide
 }
 
-func unlessLabel(gap string) string {
-	if len(strings.Fields(gap)) <= 2 {
+// unlessLabel drops the words that only introduce a field, unless they are the other side's text too.
+func unlessLabel(gap, other string) string {
+	if len(strings.Fields(gap)) <= 2 && (gap != other || strings.TrimSpace(gap) == "") {
 		return ""
 	}
 	return gap

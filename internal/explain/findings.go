@@ -18,6 +18,7 @@ const maxWriters = 64
 
 // A group gathers the observations that make one finding.
 type group struct {
+	unread []report.Place // those that were only counted, which are the last choice of examples
 	kind
 
 	count      int
@@ -145,6 +146,8 @@ func (g *group) list(place report.Place, o *Observation, newNode bool) {
 	switch {
 	case g.maxPlaces == allPlaces && o.Noun == "":
 		g.places = append(g.places, slices.Repeat([]report.Place{escaped(place)}, max(o.Count, 1))...)
+	case o.Unread:
+		g.unread = append(g.unread, escaped(place))
 	case newNode && len(g.places) < g.maxPlaces:
 		g.places = append(g.places, escaped(place))
 	case !newNode && len(g.spare) < g.maxPlaces:
@@ -210,6 +213,7 @@ func (g *group) finding(known advice.Case) report.Finding {
 			places, g.spare, room = append(places, g.spare[0]), g.spare[1:], room-1
 		}
 	}
+	places = append(places, g.unread[:max(0, min(len(g.unread), g.maxPlaces-len(places)))]...)
 	f := report.Finding{Cause: g.cause, Title: printable(g.title()), Fix: printable(g.fix(known)), Count: g.count, Places: places, Evidence: report.Proven}
 	if g.unproven != nil {
 		f.Evidence = report.Inferred

@@ -58,6 +58,7 @@ type Observation struct {
 	Generator   string
 	Count       int    // how many places in the view it stands for; at least 1
 	Noun        string // what the node is, if it is one record of code: "function", "kernel"
+	Unread      bool   // it stands for places that were only counted
 	File        string // with Line, the source of changed code
 	Line        int
 

@@ -189,7 +189,7 @@ func narrows(role part.Role, h rules.Hit, unexplained bool) bool {
 		if h.Cause == report.BuildPath {
 			return h.IsKnown() || rules.NamesBuildFolders(h.Left, h.Right)
 		}
-		return h.Cause == report.RandomID || h.Cause == report.TempName
+		return h.Cause == report.RandomID || h.Cause == report.TempName || h.Cause == report.DynamicLinking
 	case part.Producer:
 		ofRelease := h.Cause == report.Timestamp || h.Cause == report.VCSRevision
 		return h.Cause != report.Toolchain && (!unexplained || !ofRelease)

@@ -24,6 +24,7 @@ var wordings = [...]wording{
 	{report.Version, "", "The inputs are two releases", true},
 	{report.Version, variant.Rebuild, "One input is a rebuild (binNMU) of the other", true},
 	{report.Toolchain, "", "The tools or their flags differ", true},
+	{report.DynamicLinking, variant.BuiltAgainst, "The builds had other versions of their libraries", true},
 	{report.ToolPath, "", "A tool was found at different paths", true},
 	{report.BuildPath, "", "The build directory was recorded", true},
 	{report.Timestamp, "", "A date or time was recorded", true},

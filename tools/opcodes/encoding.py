@@ -37,6 +37,7 @@ class Field:
         """The values that are tried once for each kind of operand: all, unless it is a wide number."""
         size = 1 << len(self.bits)
         edges = {(1 << i) + step for i in range(len(self.bits) + 1) for step in range(-2, 3)}
+        edges |= set(range(size - 256, size))  # masks, whose unused bits are ones
         return sorted({*range(min(size, 1 << 12)), *(value for value in edges if 0 <= value < size)} - set(self.reserved))
 
 

@@ -1,6 +1,6 @@
 // Code of many kinds, whose listings are the small samples that the disassemblers are tested on.
 typedef unsigned long long u64;
-extern int other(int, int);
+__attribute__((noinline)) int other(int a, int b) { return a * b - 9; }
 
 double polynomial(const double *p, int n, double x) {
   double sum = -0.5;

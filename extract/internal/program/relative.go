@@ -1,5 +1,7 @@
 package program
 
+import "slices"
+
 // addRelativeTables finds the tables of strings that LLVM stores as distances from the table's start,
 // which no relocation marks in a linked file. It adds a fixup for each entry, and returns the uses
 // with those of the strings.
@@ -24,7 +26,7 @@ func (l *Layout) addRelativeTables(s *scan, uses []use) []use {
 	for _, f := range found {
 		uses = append(uses, use{addr: f.Target})
 	}
-	l.Fixups = append(l.Fixups, found...)
+	l.Fixups = slices.Concat(l.Fixups, found) // append would leave room for a quarter more
 	l.SortFixups()
 	return sortUses(uses)
 }

@@ -33,6 +33,7 @@ var generalFixes = [...]struct {
 	{report.Exports, "", "Build both from the same sources and options, or list what the library exports in a version script."},
 	{report.Serialization, "", "Write the file with the same version of the tool, in a fresh process with one thread."},
 	{report.BuildCache, "", "Delete or empty these files as the last step of the build."},
+	{report.DynamicLinking, variant.BuiltAgainst, "Build with the same versions of the compiler and libraries, for example in one container image or from the .buildinfo file."},
 	{report.DynamicLinking, "", "Link against the same versions of the libraries, and give both builds the same -rpath and patchelf or auditwheel step."},
 	{report.Toolchain, "", "Pin the versions and flags of the build tools, for example with one container image or from the .buildinfo file."},
 	{report.BuildPath, "", "Have the step that writes this use a relative path, or the path where the file will be installed. Failing that, build in a fixed folder."},

@@ -192,7 +192,13 @@ func around(text string, start, end int) string {
 	const margin = 60
 	unbroken := func(c byte) bool { return c > ' ' }
 	from, to := max(0, start-margin), min(len(text), end+margin)
-	return text[from+scan.SpanBack(text[from:], start-from, unbroken) : scan.Span(text[:to], end, unbroken)]
+	from, to = from+scan.SpanBack(text[from:], start-from, unbroken), scan.Span(text[:to], end, unbroken)
+	if scan.IsWord(scan.ByteAt(text, from-1)) && scan.IsWord(scan.ByteAt(text, from)) { // leave out the piece of a word
+		if next := scan.Span(text, from, scan.IsWord); next < start {
+			from = next
+		}
+	}
+	return text[from:to]
 }
 
 // resume returns the nearest places after an unexplained change where the texts agree again.

@@ -22,7 +22,7 @@ var allRules = []*rule{
 	&uuidRule, &unitIDRule, &seedRule, &pointerRule, &unameRule, &kernelReleaseRule, &kernelVersionRule,
 	&dateRule, &itemOrderRule, &epochRule, &emacsTimeRule, &labelledTimeRule, &copyrightYearRule,
 	&tempNameRule, &toolPathRule, &buildPathRule, &mappedPathRule,
-	&revisionRule, &toolVersionRule, &buildHostRule, &flagRule,
+	&revisionRule, &neededVersionRule, &toolVersionRule, &buildHostRule, &flagRule,
 	&localeNameRule, &numberRule, &characterRule, &knownJobsRule, &lengthRule,
 }
 

@@ -9,6 +9,7 @@ const (
 	Home              = "home"               // build-host: the user's home folder
 	Compiled          = "compiled"           // item-order: code that handles the same strings in another order
 	Rebuild           = "rebuild"            // version: one input is a rebuild of the same source
+	BuiltAgainst      = "built-against"      // dynamic-linking: other versions of the same libraries are needed
 	Collation         = "collation"          // the orders: each side is sorted, under another locale
 	Abbreviation      = "abbreviation"       // vcs-revision: one commit hash in two lengths
 	Formatting        = "formatting"         // padding: the white space of a structured text

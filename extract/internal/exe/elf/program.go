@@ -187,7 +187,7 @@ func (p *loader) records(relocs []bool, unwindSections []*section) []part.Table 
 	p.followDescriptors()
 	p.SourceAt = dwarf.SourceLines(p.lineInfo, p.env)
 	layout := p.Layout(p.env.Each)
-	p.Symbols, p.Targets = nil, nil
+	p.Symbols, p.Targets, p.Fixups = nil, nil, layout.Fixups // so that only one copy is kept
 	return slices.Concat(layout.Tables(), []part.Table{
 		unwind.table(layout), unwind.indexCheck(), others.table(layout), p.overwrittenTable(layout), layout.EntryTable(entries), p.exportTable(layout),
 	}, goTables)

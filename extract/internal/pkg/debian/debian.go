@@ -124,6 +124,10 @@ func controlRow(line string) part.Row {
 			row = row.Add(" "[:min(i, 1)]).Mark(part.BuildID, id)
 		}
 		return row
+	case "source": // it has a version if that is not the package's own, as after a binNMU
+		if name, version, found := strings.Cut(value, " "); found {
+			return row.Add(name).Mark(part.Version, " "+version)
+		}
 	case "built-using", "static-built-using":
 		return row.Mark(part.Producer, value)
 	}

@@ -41,7 +41,7 @@ func decodeAMD(set *opcodes.Set, code []byte) (string, int) {
 	word := binary.LittleEndian.Uint64(padded[:])
 	text, size := set.Decode(word)
 	if strings.Contains(text, opcodes.Literal) {
-		text = strings.ReplaceAll(text, opcodes.Literal, literalText(text, binary.LittleEndian.Uint32(padded[size:])))
+		text = strings.ReplaceAll(text, opcodes.Literal, literalText(binary.LittleEndian.Uint32(padded[size:])))
 		size += 4
 	}
 	switch {
@@ -53,11 +53,13 @@ func decodeAMD(set *opcodes.Set, code []byte) (string, int) {
 	return "", min(4, len(code))
 }
 
-// literalText writes the word after an instruction in hex, which tells it from a constant of the same
-// value that takes no word. S_SETREG_IMM32 has no such constants.
-func literalText(instruction string, value uint32) string {
-	const largestConstant = 64
-	return fmt.Sprintf(pick(value <= largestConstant && strings.HasPrefix(instruction, "s_setreg"), "%d", "%#x"), value)
+// literalText writes the word after an instruction. A small one reads like the constant of the same
+// value that takes no word.
+func literalText(value uint32) string {
+	if small := int32(value); small >= -16 && small <= 64 {
+		return fmt.Sprint(small)
+	}
+	return fmt.Sprintf("%#x", value)
 }
 
 func (s *Scan) amdgpu() {

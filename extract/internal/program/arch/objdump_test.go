@@ -180,10 +180,11 @@ func TestEncodingsReadDifferently(t *testing.T) {
 					read(before)
 				}
 				text, size := read(code)
-				if other, found := seen[text]; found && text != "" && other != string(code[:size]) {
+				key := fmt.Sprint(size, text) // AMDGPU can store a small number in a word of its own
+				if other, found := seen[key]; found && text != "" && other != string(code[:size]) {
 					t.Errorf("%s: %x and %x both read %q", path, other, code[:size], text)
 				}
-				seen[text] = string(code[:size])
+				seen[key] = string(code[:size])
 			}
 		}
 	}

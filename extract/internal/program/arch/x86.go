@@ -52,6 +52,9 @@ func (mode x86) stubIndex(stub []byte) []byte {
 }
 
 func (mode x86) isPadding(inst []byte, _ binary.ByteOrder) bool {
+	if strings.IndexByte("\x66\x2e\x90\xcc\x0f\x8d", inst[0]) < 0 {
+		return false // this runs for every instruction of a stripped program
+	}
 	switch string(bytes.TrimRight(bytes.TrimLeft(inst, "\x66\x2e"), "\x00")) {
 	case "\x90", "\xcc", "\x0f\x1f", "\x0f\x1f\x40", "\x0f\x1f\x44", "\x0f\x1f\x80", "\x0f\x1f\x84":
 		return true
