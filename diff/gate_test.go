@@ -25,8 +25,11 @@ func checkGate(t *testing.T, left, right []byte, causes []string) {
 		list.Apply(r)
 		return r
 	}
-	if r := gate(left, right); r.Verdict != report.Allowed {
-		t.Fatalf("with its causes allowed, the pair is %s", r.Verdict)
+	r := gate(left, right)
+	if unchecked := r.Likely > 0; unchecked == (r.Verdict == report.Allowed) {
+		t.Fatalf("with its causes allowed and %d differences that only likely follow, the pair is %s", r.Likely, r.Verdict)
+	} else if unchecked {
+		return
 	}
 	for _, at := range offsets(right, *flips/6) {
 		flipped := slices.Clone(right)

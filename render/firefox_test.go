@@ -111,7 +111,10 @@ func TestInFirefox(t *testing.T) {
 
 	f.visit(inTwoParts(t))
 	for _, next := range []string{`$(".more")?.href.endsWith(".2.html")`, `!$(".more") && shown("ins").length == 1023`} {
-		f.run(`document.querySelector(".more").click()`)
+		// Unlike a script's click, this one waits for the page that it loads.
+		for _, id := range f.call("WebDriver:FindElement", map[string]any{"using": "css selector", "value": ".more"}).(map[string]any) {
+			f.call("WebDriver:ElementClick", map[string]any{"id": id})
+		}
 		f.expect(next)
 	}
 }

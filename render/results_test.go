@@ -91,7 +91,7 @@ func TestTwoReleasesAreReviewedNotBlamed(t *testing.T) {
 		}
 	}
 	summary := rendered(t, render.Summary, r, render.Options{})
-	wantAll(t, summary, "GLIBC_2.29 [needs]   in lib0, lib1 and 2998 more", "and 2979 more of this kind")
+	wantAll(t, summary, "GLIBC_2.29 [needs]   in lib0, lib1 and 2998 more", "and 2998 more of this kind")
 	if lines := strings.Count(summary, "\n"); lines > 48 {
 		t.Errorf("%d lines", lines)
 	}

@@ -43,7 +43,7 @@ func (s *scan) descriptorLines(target func(*site) string) []string {
 	third, first := in.U32(), in.U32()
 	lines = append(lines,
 		fmt.Sprintf("compute_pgm_rsrc1: 0x%08x (blocks of registers: %d vector, %d scalar)", first, first&63+1, first>>6&15+1),
-		fmt.Sprintf("compute_pgm_rsrc2: 0x%08x", in.U32()),
+		fmt.Sprintf("compute_pgm_rsrc2: 0x%08x", in.Uint(4)),
 		fmt.Sprintf("compute_pgm_rsrc3: 0x%08x", third),
 		fmt.Sprintf("code properties: 0x%04x", in.U16()),
 		fmt.Sprintf("argument preload: 0x%04x", in.U16()))

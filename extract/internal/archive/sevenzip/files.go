@@ -80,7 +80,7 @@ func (r reader) values(id int, files []file) {
 		switch f := &files[i]; {
 		case !defined(i):
 		case id == idAttributes:
-			f.setAttributes(int64(r.U32()))
+			f.setAttributes(int64(r.Uint(4)))
 		case id == idModified:
 			f.Time = header.FileTime(r.Uint(8))
 		case id == idCreated:

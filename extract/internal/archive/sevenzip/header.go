@@ -113,7 +113,7 @@ func (r reader) checksums(n int) []int64 {
 	}
 	for i := range sums {
 		if sums[i] = noCRC; defined(i) {
-			sums[i] = int64(r.U32())
+			sums[i] = int64(r.Uint(4))
 		}
 	}
 	return sums

@@ -41,7 +41,7 @@ func openDex(blob part.Blob, env part.Env) (*part.Opened, error) {
 	size := min(max(c.At(signedFrom).U32(), dexHeaderSize), len(data))
 	opened := &part.Opened{Code: part.VirtualMachine, Parts: []part.Part{{Key: "header", Shows: part.Span(0, signedFrom), Rows: part.RowsOf(
 		part.Property("version", part.Producer, string(data[4:7])),
-		sheet.Checksum("Adler-32", c.At(8).U32(), c.At(8).U32() == int(adler32.Checksum(data[12:size]))),
+		sheet.Checksum("Adler-32", c.At(8).Uint(4), c.At(8).Uint(4) == uint64(adler32.Checksum(data[12:size]))),
 		sheet.Checksum("SHA-1", data[12:signedFrom], signatureHolds(data[:size])),
 	)}}}
 	d := readIndexes(c)

@@ -78,7 +78,7 @@ func (d *dex) name(c *cursor.Cursor, x *index, i int, resolve func(item *cursor.
 
 // str returns a string, escaped but without quotes.
 func (d *dex) str(c *cursor.Cursor, i int) string {
-	if i == noIndex {
+	if uint32(i) == noIndex {
 		return "-"
 	}
 	data := c.At(d.strings.item(c, i).U32())
@@ -89,7 +89,7 @@ func (d *dex) str(c *cursor.Cursor, i int) string {
 }
 
 func (d *dex) typeName(c *cursor.Cursor, i int) string {
-	if i == noIndex {
+	if uint32(i) == noIndex {
 		return "-"
 	}
 	return d.name(c, &d.types, i, func(c *cursor.Cursor) string { return d.str(c, c.U32()) })

@@ -147,7 +147,7 @@ func (p *pool) resolve(c *cursor.Cursor, k *constant) string {
 	case tagLong:
 		return strconv.FormatInt(body.Int(8), 10) + "L"
 	case tagFloat:
-		return float(float64(math.Float32frombits(uint32(body.U32()))), 32, k.body) + "f"
+		return float(float64(math.Float32frombits(uint32(body.Uint(4)))), 32, k.body) + "f"
 	case tagDouble:
 		return float(math.Float64frombits(body.Uint(8)), 64, k.body) + "d"
 	case tagClass:

@@ -58,7 +58,7 @@ func (u *unmarshaller) object(depth int) *object {
 		return o
 	}
 	if o.kind == 'r' {
-		if i := u.U32(); i < len(u.shared) && u.shared[i] != nil {
+		if i := u.Uint(4); i < uint64(len(u.shared)) && u.shared[i] != nil {
 			return u.shared[i]
 		}
 		u.Failf("a reference to an object that has not been read")
@@ -151,7 +151,7 @@ func (u *unmarshaller) code(depth int) *code {
 	if u.minor < 11 {
 		k.counts += fmt.Sprintf(", locals %d", u.U32())
 	}
-	k.counts += fmt.Sprintf(", stack %d, flags %#x", u.U32(), u.U32())
+	k.counts += fmt.Sprintf(", stack %d, flags %#x", u.Uint(4), u.Uint(4))
 	k.bytecode, k.constants, k.names, k.locals = next('s').data, next('(').items, next('(').items, next('(').items
 	if u.minor >= 11 {
 		k.localKinds, k.closure = next('s').data, k.locals

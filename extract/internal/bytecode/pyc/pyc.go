@@ -87,7 +87,7 @@ func readHeader(c *cursor.Cursor) (minor int, rows []part.Row) {
 			Advise("The source files differ in something that compiles to nothing, such as a comment."))
 	}
 	return minor, append(rows,
-		part.Property("source time", part.Timestamp, sheet.Time(int64(c.U32()))).
+		part.Property("source time", part.Timestamp, sheet.Time(int64(c.Uint(4)))).
 			Advise("Set SOURCE_DATE_EPOCH, or pass --invalidation-mode checked-hash to compileall, so that the source's hash is recorded and not its time."),
 		part.Property("source size", part.Derived, c.U32()))
 }

@@ -108,7 +108,7 @@ func (f *file) collection() error {
 	if err != nil {
 		return err
 	}
-	f.add("collection", part.Plain, "%s version %#x", c.Bytes(4), c.U32())
+	f.add("collection", part.Plain, "%s version %#x", c.Bytes(4), c.Uint(4))
 	offsets, err := f.header(12, 4*c.U32())
 	for i := 0; err == nil && offsets.More(); i++ {
 		off, prefix := offsets.U32(), fmt.Sprintf("font %d ", i)
@@ -128,7 +128,7 @@ func (f *file) sfnt(off int64, prefix string) error {
 	f.add(prefix+"search hints", part.Derived, "%x", c.Rest())
 	c, err = f.header(off+12, 16*n)
 	for err == nil && c.More() {
-		t := table{tag: string(c.Bytes(4)), checksum: uint32(c.U32()), at: part.Extent{Off: int64(c.U32()), Len: int64(c.U32())}}
+		t := table{tag: string(c.Bytes(4)), checksum: uint32(c.Uint(4)), at: part.Extent{Off: int64(c.Uint(4)), Len: int64(c.Uint(4))}}
 		t.size = t.at.Len
 		err = f.table(t, prefix)
 	}
@@ -145,14 +145,14 @@ func (f *file) woff() error {
 	length, n := c.U32(), c.U16()
 	f.add("size", part.Derived, "%d, reserved %d, decoded %d", length, c.U16(), c.U32())
 	f.add("font version", part.Plain, "%d.%d", c.U16(), c.U16())
-	metadata := part.Extent{Off: int64(c.U32()), Len: int64(c.U32())}
+	metadata := part.Extent{Off: int64(c.Uint(4)), Len: int64(c.Uint(4))}
 	f.add("metadata and private data", part.Derived, "at %d, size %d, decoded %d; at %d, size %d", metadata.Off, metadata.Len, c.U32(), c.U32(), c.U32())
 	if metadata = part.Clip(metadata, f.blob.Size()); metadata.Len > 0 {
 		f.parts = append(f.parts, codec.ZlibMember("metadata", f.blob, metadata))
 	}
 	c, err = f.header(44, 20*n)
 	for err == nil && c.More() {
-		err = f.table(table{tag: string(c.Bytes(4)), at: part.Extent{Off: int64(c.U32()), Len: int64(c.U32())}, size: int64(c.U32()), checksum: uint32(c.U32())}, "")
+		err = f.table(table{tag: string(c.Bytes(4)), at: part.Extent{Off: int64(c.Uint(4)), Len: int64(c.Uint(4))}, size: int64(c.Uint(4)), checksum: uint32(c.Uint(4))}, "")
 	}
 	return err
 }

@@ -122,15 +122,15 @@ func date(name string, c *cursor.Cursor) part.Row {
 
 func (f *file) writeHead(s *sheet.Sheet, c *cursor.Cursor) {
 	const fileSum = 0xb1b0afba
-	s.Put(part.Property("version", part.Content, fmt.Sprintf("%#x", c.U32())))
+	s.Put(part.Property("version", part.Content, fmt.Sprintf("%#x", c.Uint(4))))
 	s.Put(part.Property("fontRevision", part.Content, float64(c.Int(4))/65536))
 	correct := true // in a collection it is to be ignored, and in WOFF it belongs to another file
 	if f.alone {
 		sum, err := checksum(f.blob, false)
 		correct = err == nil && sum == fileSum
 	}
-	s.Put(sheet.Checksum("checksumAdjustment", c.U32(), correct))
-	s.Put(part.Property("magic and flags", part.Content, fmt.Sprintf("%#x %#x", c.U32(), c.U16())))
+	s.Put(sheet.Checksum("checksumAdjustment", c.Uint(4), correct))
+	s.Put(part.Property("magic and flags", part.Content, fmt.Sprintf("%#x %#x", c.Uint(4), c.U16())))
 	s.Put(part.Property("unitsPerEm", part.Content, c.U16()))
 	s.Put(date("created", c))
 	s.Put(date("modified", c))

@@ -107,12 +107,12 @@ func (c *catalogue) readSystemDependent() {
 		for i := range messages {
 			segments := c.At(table.U32())
 			start, off := segments.Pos(), segments.U32()
-			for macro := 0; macro != 0xffffffff && c.OK(); c.Keep(&c.budget, 1) {
+			for macro := 0; uint32(macro) != 0xffffffff && c.OK(); c.Keep(&c.budget, 1) {
 				size := segments.U32()
 				messages[i][side] = append(messages[i][side], c.piece(size, off))
-				if off, macro = off+size, segments.U32(); macro < len(macros) {
+				if off, macro = off+size, segments.U32(); uint(macro) < uint(len(macros)) {
 					messages[i][side] = append(messages[i][side], macros[macro])
-				} else if macro != 0xffffffff {
+				} else if uint32(macro) != 0xffffffff {
 					segments.Failf("a message names macro %d of %d", macro, len(macros))
 				}
 			}

@@ -96,9 +96,9 @@ func (e *exifReader) directory(c *cursor.Cursor) {
 		case exifDirectory, gpsDirectory, interopDirectory:
 			e.pending = append(e.pending, c.U32())
 		case thumbnailOffset:
-			thumbnail.Off = e.base + int64(c.U32())
+			thumbnail.Off = e.base + int64(c.Uint(4))
 		case thumbnailLength:
-			thumbnail.Len = int64(c.U32())
+			thumbnail.Len = int64(c.Uint(4))
 		default:
 			e.entry(c, tag, kind, count)
 		}

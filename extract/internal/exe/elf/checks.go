@@ -77,7 +77,7 @@ func (f *file) isGNUHashOf(hash *elffile.Hash, symbols *elffile.Symbols) bool {
 			h = h*33 + uint32(b)
 		}
 		bloom[int(h/bits)%len(bloom)] |= 1<<(h%bits) | 1<<(h>>head.At(3)%bits)
-		bucket := int(h) % len(buckets)
+		bucket := int(h % uint32(len(buckets)))
 		if starts := k == 0 || hash.Chains.At(k-1)&1 == 1; uint32(hash.Chains.At(k))|1 != h|1 || starts != (bucket != last) {
 			return false
 		} else if starts {

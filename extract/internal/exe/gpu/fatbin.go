@@ -104,8 +104,8 @@ func readImage(blob part.Blob, off int64) (*image, error) {
 	}
 	in := cursor.Little(fixed)
 	m := &image{start: off, kind: in.U16(), format: in.U16()}
-	headerSize, payloadSize := int64(in.U32()), in.Uint(8)
-	m.compressedSize, m.optionsAt = int64(in.U32()), in.U32()
+	headerSize, payloadSize := int64(in.Uint(4)), in.Uint(8)
+	m.compressedSize, m.optionsAt = int64(in.Uint(4)), in.U32()
 	m.minor, m.major, m.sm = in.U16(), in.U16(), in.U32()
 	m.identAt, m.identSize = in.U32(), in.U32()
 	m.flags, m.unknown, m.decodedSizeAsStored = in.Uint(8), in.Uint(8), in.Uint(8)

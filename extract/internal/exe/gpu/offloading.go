@@ -108,7 +108,7 @@ func (b *offloadBinary) readEntry(off uint64) (part.Extent, error) {
 	b.rows = append(b.rows,
 		part.Property("image kind", part.Producer, named(entry.U16(), "none", "object", "bitcode", "cubin", "fat binary", "PTX", "SPIR-V")),
 		part.Property("offload kind", part.Producer, entry.U16()),
-		part.Property("flags", part.Producer, fmt.Sprintf("%#x", entry.U32())))
+		part.Property("flags", part.Producer, fmt.Sprintf("%#x", entry.Uint(4))))
 	values, err := b.readStrings(entry.Uint(8), entry.Uint(8))
 	if err != nil {
 		return part.Extent{}, err

@@ -40,7 +40,7 @@ func (f *file) signatureParts() ([]part.Part, error) {
 	}
 	data, err := part.ReadAll(part.Window(f.blob, at.Off, at.Len), f.env)
 	c := cursor.Big(data)
-	magic, size, count := c.U32(), c.U32(), c.U32()
+	magic, size, count := c.Uint(4), c.U32(), c.U32()
 	if err != nil || magic != signatureMagic || count > maxSignatureBlobs {
 		return []part.Part{f.image.Member("code signature", at, part.Signature)}, err
 	}
@@ -49,7 +49,7 @@ func (f *file) signatureParts() ([]part.Part, error) {
 	for range count {
 		name, off := slotName(c.U32()), c.U32()
 		blob := c.At(off)
-		kind, size := blob.U32(), blob.U32()
+		kind, size := blob.Uint(4), blob.U32()
 		if blob.Bytes(size - blobHeaderSize); !c.OK() {
 			return nil, fmt.Errorf("code signature at offset %d: %w", at.Off, c.Err())
 		}

@@ -214,7 +214,8 @@ func (c *Cursor) U8() int {
 // U16 reads an unsigned 16-bit integer.
 func (c *Cursor) U16() int { return int(c.Uint(2)) }
 
-// U32 reads an unsigned 32-bit integer.
+// U32 reads a size, a count or an offset of 32 bits. On a 32-bit system it is negative from 2 GiB on,
+// which the cursor refuses like any size that is too large. Read hashes and flags with Uint.
 func (c *Cursor) U32() int { return int(c.Uint(4)) }
 
 // Uleb reads an unsigned LEB128 number.

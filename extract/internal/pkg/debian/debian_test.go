@@ -3,6 +3,7 @@ package debian
 import (
 	"crypto"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -50,7 +51,7 @@ func TestChanges(t *testing.T) {
 		t.Errorf("notes %s", got)
 	}
 	files := d.Rows["Files"]
-	if want := (part.Claim{File: "demo.deb", Hash: crypto.MD5, Hex: "0123456789abcdef0123456789abcdef"}); *files[0].Fields[0].Claim != want {
+	if want := (part.Claim{File: "demo.deb", Hash: crypto.MD5, Hex: "0123456789abcdef0123456789abcdef"}); !reflect.DeepEqual(*files[0].Fields[0].Claim, want) {
 		t.Errorf("claim %+v", files[0].Fields[0].Claim)
 	}
 	if !files[1].Fields[0].Claim.Optional || files[1].Fields[1].Role != part.Derived {

@@ -85,7 +85,7 @@ func readHeader(blob part.Blob, off int64, env part.Env) (*tagHeader, error) {
 }
 
 func (t *tag) readValues(store []byte) bool {
-	if int(t.kind) >= len(types) || t.off > len(store) {
+	if t.kind >= uint32(len(types)) || uint(t.off) > uint(len(store)) || uint(t.count) > uint(len(store)) {
 		return false
 	}
 	rest, size := store[t.off:], types[t.kind].size*t.count
