@@ -102,6 +102,22 @@ func TestRealTools(t *testing.T) {
 	}
 }
 
+func TestZerosBetweenBzip2Streams(t *testing.T) {
+	if content, _, err := open(t, pack(t, []byte("one\n"), "bzip2 <in; head -c9 /dev/zero; bzip2 <in")); err != nil || content != "one\none\n" {
+		t.Errorf("got %q and %v", content, err)
+	}
+}
+
+// Version 0 differs from 1 only in that its trailer lacks the member's size.
+func TestLzipVersion0(t *testing.T) {
+	data := mixed(10_000)
+	packed := pack(t, data, "lzip -c in")
+	packed[len("LZIP")] = 0
+	if content, _, err := open(t, packed[:len(packed)-8]); err != nil || content != string(data) {
+		t.Errorf("got %d bytes and %v", len(content), err)
+	}
+}
+
 var everyMethod = []string{"xz -0c in", "xz -0c -Flzma in", "lzip -0c in", "gzip -c in", "zstd -c in", "bzip2 -c in", "lz4 -c in"}
 
 func TestCutGivesPrefixAndOffset(t *testing.T) {

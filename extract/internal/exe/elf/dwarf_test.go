@@ -224,6 +224,11 @@ func TestSupplementaryFile(t *testing.T) {
 	}
 }
 
+func TestLineProgramsWithoutUnits(t *testing.T) {
+	d := openDebug(t, build(t, "cc -g list.c main.c -o out; objcopy -R .debug_info -R .debug_aranges out"))
+	d.Expect(t, "DWARF line programs", "list.c", "main.c")
+}
+
 // TestFlippedBytesChangeTheTables checks that the tables, and not only the sections' hashes, show
 // nearly every byte. The rest are spellings of the same thing, as are most abbreviations with
 // another form.

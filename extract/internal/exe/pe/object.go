@@ -129,11 +129,11 @@ func (f *file) readRelocations() error {
 			return fmt.Errorf("relocations of %s: %w", s.name, err)
 		}
 		for entry := range slices.Chunk(table[skip:], entrySize) {
-			index := int(le.Uint32(entry[4:]))
-			if index >= f.symbols.count() {
+			index := le.Uint32(entry[4:])
+			if int64(index) >= int64(f.symbols.count()) {
 				return fmt.Errorf("a relocation of %s, after offset %d, names symbol %d of %d", s.name, at.Off, index, f.symbols.count())
 			}
-			f.relocate(uint64(s.rva)+uint64(le.Uint32(entry)), le.Uint16(entry[8:]), f.symbols.at(index))
+			f.relocate(uint64(s.rva)+uint64(le.Uint32(entry)), le.Uint16(entry[8:]), f.symbols.at(int(index)))
 		}
 		f.image.Derived("relocations", at)
 	}

@@ -51,6 +51,16 @@ func TestViews(t *testing.T) {
 }
 
 // lld-link wrote the one checksum and osslsigncode the other.
+// A split debug file keeps the headers of sections and directories whose bytes it lacks.
+func TestSplitDebugFileIsNotDamaged(t *testing.T) {
+	parttest.NeedTool(t, "clang")
+	split := parttest.Shell(t, t.TempDir(), `echo '__declspec(dllexport) int n, *p = &n; int start(void) { return *p; }' >lib.c
+clang -target x86_64-windows-gnu -g -c lib.c
+ld -m i386pep --shared -e start -o lib.dll lib.o
+objcopy --only-keep-debug lib.dll lib.debug; cat lib.debug`)
+	open(t, split).Expect(t, "DWARF units", "lib.c")
+}
+
 func TestChecksumIsVerified(t *testing.T) {
 	for _, name := range []string{"time", "signature"} {
 		data := sample(t, name)

@@ -109,4 +109,4 @@ func TestControlRoles(t *testing.T) {
 	}
 }
 
-func FuzzFormats(f *testing.F) { parttest.Fuzz(f, Changes, Source, Buildinfo, Control) }
+func FuzzFormats(f *testing.F) { parttest.Fuzz(f, Changes, Source, Buildinfo, Control, Changelog) }

@@ -49,4 +49,4 @@ func TestSniff(t *testing.T) {
 	}
 }
 
-func FuzzFormat(f *testing.F) { parttest.Fuzz(f, Format) }
+func FuzzFormat(f *testing.F) { parttest.Fuzz(f, Format, Lone) }
