@@ -17,7 +17,7 @@ SCALE ?= text unrelated inserted long-line members changed renamed deep symbols 
 PEER ?= build/peer/diffoscope
 ECOSYSTEMS = jar wheel squashfs oci
 
-.PHONY: bindiff test race lint gate advice disassembly fuzz install dist reproducible bench clean
+.PHONY: bindiff test race test-32 lint gate advice disassembly fuzz install dist reproducible bench clean
 
 bindiff:
 	$(BUILD) -o $@ ./cmd/bindiff
@@ -26,10 +26,14 @@ test:
 	$(GO) test -trimpath ./...
 
 # The packages that start goroutines or share state, and the engine, which runs every format on
-# several. SWEEPS are too slow under the race detector for CI, and run only in `make test`.
-SWEEPS = TestFlip|TestDamage$$|TestGate|TestPlantedCauses|TestFollowingTheAdvice|TestTerabyte|AmongManyExports
+# several. SWEEPS are too slow to repeat in CI, and run only in `make test`.
+SWEEPS = TestFlip|TestDamage$$|TestGate|TestProvenGate|TestPlantedCauses|TestFollowingTheAdvice|TestTerabyte|AmongManyExports
 race:
 	CGO_ENABLED=1 $(GO) test -trimpath -race ./internal/pool ./internal/store ./cmd/bindiff ./diff -skip '$(SWEEPS)'
+
+test-32:
+	GOARCH=386 $(GO) vet -trimpath ./cmd/bindiff
+	GOARCH=386 $(GO) test -trimpath ./extract/... ./elfview ./internal/... ./diff/... -skip '$(SWEEPS)'
 
 lint:
 	$(GO) vet -trimpath ./...
