@@ -13,7 +13,10 @@ type span struct {
 
 func (s span) lines() iter.Seq[line] {
 	return func(yield func(line) bool) {
-		for i := s.first; i <= s.last && yield(line{s.file, i}); i++ {
+		for i := s.first; i <= s.last; i++ {
+			if !yield(line{s.file, i}) {
+				return
+			}
 		}
 	}
 }

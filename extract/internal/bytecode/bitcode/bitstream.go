@@ -125,12 +125,12 @@ func (b block) walk(visit func(record), enter func(block) error) error {
 	abbreviations := slices.Clone(b.shared[b.id])
 	var operands []uint64
 	for r.err == nil {
-		switch id := r.fixed(b.width); {
-		case id == endBlock:
+		switch id := r.fixed(b.width); id {
+		case endBlock:
 			return r.err
-		case id == enterBlock:
+		case enterBlock:
 			r.enter(enter)
-		case id == defineAbbreviation:
+		case defineAbbreviation:
 			abbreviations = append(abbreviations, r.abbreviation())
 		default:
 			rec := r.record(id, abbreviations, operands[:0])

@@ -68,7 +68,8 @@ func (f *file) woff2() error {
 func (f *file) readWOFF2Tables(c *cursor.Cursor, n int) (tables []table, size int64) {
 	const ownTag, untransformedGlyphs = 63, 3
 	for range c.Count(n, 2) {
-		flags, tag := c.U8(), ""
+		var tag string
+		flags := c.U8()
 		if number := flags & ownTag; number == ownTag {
 			tag = string(c.Bytes(4))
 		} else {

@@ -45,8 +45,10 @@ func (g *graph) writeValues(s *sheet.Sheet) error {
 	for _, root := range g.roots {
 		w.value("", root)
 	}
-	for i := 0; i < len(w.continued); i++ {
-		w.body(w.titles[w.continued[i]], w.continued[i])
+	for len(w.continued) > 0 { // writing one may add others
+		next := w.continued[0]
+		w.continued = w.continued[1:]
+		w.body(w.titles[next], next)
 	}
 	return nil
 }

@@ -5,9 +5,9 @@ package verity
 import (
 	"bytes"
 	"crypto"
-	_ "crypto/sha1" // the hashes that a tree may name
+	_ "crypto/sha1" // registers a hash that a tree may name
 	"crypto/sha256"
-	_ "crypto/sha512"
+	_ "crypto/sha512" // as above
 	"encoding/hex"
 	"errors"
 	"math/bits"

@@ -31,9 +31,9 @@ func (f *file) namePayloads(table *elffile.Symbols) {
 	labels := f.host.Labels()
 	for i := 1; i < table.Len(); i++ {
 		symbol := table.At(i)
-		if s := f.SectionAt(uint32(symbol.Section)); s != nil && symbol.Type() <= elf.STT_OBJECT {
+		if s := f.SectionAt(symbol.Section); s != nil && symbol.Type() <= elf.STT_OBJECT {
 			if label := labels[s.Extent.Off+int64(symbol.Value-s.Addr)]; label != nil && symbol.NameOff != 0 && !isLabel(table.Name(symbol)) {
-				*label = string(table.Name(symbol))
+				*label = table.Name(symbol)
 			}
 		}
 	}

@@ -153,7 +153,7 @@ func (f *file) load(kinds []program.Kind) *loader {
 		Blob: f.Blob, Arch: arch.ForELF(f.Machine), Order: f.Order, WordSize: int(f.WordSize()), Absolute: f.Type == elf.ET_EXEC && !f.isUnplaced(),
 		CountedStrings: f.Section(goInfoName) != nil || strings.HasPrefix(f.commentedCompiler(), "rustc"),
 	}}
-	p.Program.Flags, p.GOT = f.Flags, f.offsetTable()
+	p.Flags, p.GOT = f.Flags, f.offsetTable()
 	p.addSections(kinds)
 	p.addSymbols()
 	for _, found := range f.host.Parts {

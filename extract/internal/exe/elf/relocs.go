@@ -97,7 +97,7 @@ func (p *loader) addFixups(relocs []bool) *looseRelocs {
 			}
 			addr := base + r.Offset
 			if holder == nil || addr-holder.Addr >= holder.Size {
-				holder = p.Program.Section(addr)
+				holder = p.Section(addr)
 			}
 			fixup := p.fixup(table, r, kind, addr)
 			if fixup.Pushed, pushed = pushed, pushed+1; p.Machine == elf.EM_386 {

@@ -297,7 +297,7 @@ func (u *unwindData) isIndex(r reader) bool {
 		return false
 	}
 	first := r.pointer(startEncoding).addr
-	if frames := u.Program.Section(first); frames == nil || frames.Name != framesName || frames.Addr != first {
+	if frames := u.Section(first); frames == nil || frames.Name != framesName || frames.Addr != first {
 		return false
 	}
 	if countEncoding == omitted {

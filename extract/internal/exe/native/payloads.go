@@ -30,7 +30,7 @@ func (m *File) findPayloads(members []part.Part) []part.Part {
 	if labels := host.Labels(); len(labels) > 0 {
 		for _, symbol := range m.Symbols {
 			if label := labels[m.Locate(symbol.Addr).Off]; label != nil && symbol.Name != 0 && symbol.Rank != program.MadeUp {
-				*label = string(m.SymbolName(symbol.Name))
+				*label = m.SymbolName(symbol.Name)
 			}
 		}
 	}
