@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"regexp"
 	"strings"
 
 	"bindiff/diff/report"
@@ -16,6 +17,9 @@ var neededVersionRule = rule{
 	rejects: []string{"Depends: ⟦libfoo1¦libfoo2⟧", "Breaks: old (<< ⟦1.2¦1.3⟧)", "Build-Depends: gcc (>= ⟦12.1¦12.2⟧)", "open@@GLIBC_⟦2.2.5¦2.34⟧"},
 }
 
+// boundOfOnePackage matches a package's whole name, and what both sides share of its lowest version.
+var boundOfOnePackage = regexp.MustCompile(` \S+ \(>= [^\s_)]*$`)
+
 func (r *Reader) neededVersion() bool {
 	line := r.text[leftSide]
 	isDependency := strings.HasPrefix(line, "Depends: ") || strings.HasPrefix(line, "Pre-Depends: ")
@@ -25,6 +29,6 @@ func (r *Reader) neededVersion() bool {
 	back, left, right := r.token(func(c byte) bool { return c > ' ' && !strings.ContainsRune("_)", rune(c)) })
 	lead := r.before(back)
 	isImport := scan.HasAnySuffix(lead, "@GLIBC_", "@GLIBCXX_") && !strings.Contains(lead, "@@")
-	isBound := isDependency && strings.HasSuffix(lead, "(>= ")
+	isBound := isDependency && boundOfOnePackage.MatchString(r.equalBefore(ContextBytes))
 	return left != "" && right != "" && (isImport || isBound) && r.accept(back, left, right, Kind{Cause: report.DynamicLinking, Variant: variant.BuiltAgainst})
 }
