@@ -114,6 +114,7 @@ func TestAdviceSetsWhatIsTypedAsCode(t *testing.T) {
 	for _, want := range []string{
 		"Pass tar <code>--mtime=@$EPOCH --clamp-mtime</code>, or rule out profile-guided builds.",
 		"Put <code>'* text=auto eol=lf'</code> in the file's place - or it's <not> done.",
+		"Compile with <code>-ffile-prefix-map=$PWD=.</code> (in CFLAGS), or <code>-fdebug-prefix-map=$PWD=.</code>.",
 		"<code>TZ=UTC</code> (date <code>-u</code>); (<code>LC_ALL=C</code> sort).",
 	} {
 		r := reportOf()

@@ -155,7 +155,8 @@ func (h *htmlReport) detail(d detail) {
 // codeInAdvice matches, after a space or a bracket, a quoted text or a run of flags and variables.
 var codeInAdvice = regexp.MustCompile(`(^|[ (])('[^']+'|` + codeWord + `(?: ` + codeWord + `)*)`)
 
-const codeWord = `(?:--?\w|[\w."@$]+[=_])(?:[^ ()]*[^ ().,;:])?`
+// codeWord leaves out the punctuation at its end, but for the folder "." as a value.
+const codeWord = `(?:--?\w|[\w."@$]+[=_])(?:[^ ()]*(?:=\.|[^ ().,;:]))?`
 
 // withCode escapes advice, and sets what is to be typed as code, which is not broken at a hyphen.
 func withCode(advice string) (markup string) {
