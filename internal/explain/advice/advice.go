@@ -76,6 +76,9 @@ func (c Case) fixFor(w Writer) string {
 	if fix := c.find(packerFixes, packer); fix != "" {
 		return c.withDebian(fix, packer, around)
 	}
+	if fix := c.find(linkerlessFixes, w.Tool); fix != "" && w.Advice != "" {
+		return fix
+	}
 	if w.Advice == "" && c.Cause == report.FileOrder && len(around) > 1 { // an archive that a packer made for itself
 		w.Advice = c.find(packerFixes, around[len(around)-2])
 	}

@@ -34,8 +34,8 @@ var compilerFixes = []toolFix{
 		"Keep path dependencies inside the workspace."},
 	{tools: "rustc", cause: report.RandomID, fix: "Cargo hashes the absolute path of a dependency outside the workspace into symbol names. " +
 		"Make it a member of the workspace, or build in a fixed folder."},
-	{tools: "roslyn mcs", cause: report.BuildPath, fix: `Compile with -pathmap:"$PWD"=/src, which is the property PathMap in MSBuild.`},
-	{tools: "roslyn mcs", cause: report.RandomID, fix: "Compile with -deterministic, which is the property Deterministic in MSBuild."},
+	{tools: "roslyn", cause: report.BuildPath, fix: roslynPathMap},
+	{tools: "roslyn", cause: report.RandomID, fix: roslynDeterministic},
 	{tools: "ocaml", cause: report.BuildPath, fix: `Export BUILD_PATH_PREFIX_MAP=".=$PWD" for the build.`},
 	{tools: "erlc", cause: report.BuildPath, fix: "Pass +deterministic to erlc, or export ERL_COMPILER_OPTIONS=deterministic."},
 	{tools: "data::dumper", cause: report.LineOrder, fix: "Set $Data::Dumper::Sortkeys = 1."},
@@ -55,6 +55,19 @@ var compilerFixes = []toolFix{
 	{tools: "bison", cause: report.BuildPath, fix: "Pass --no-lines to bison, or give it relative paths."},
 	{tools: "flex", cause: report.BuildPath, fix: "Pass --noline to flex, or give it relative paths."},
 }
+
+// linkerlessFixes are for compilers that write the finished program themselves. They replace what
+// the format advises for its header fields, which is a linker's flag.
+var linkerlessFixes = []toolFix{
+	{tools: "roslyn", cause: report.BuildPath, fix: roslynPathMap},
+	{tools: "roslyn", cause: report.RandomID, fix: roslynDeterministic},
+	{tools: "roslyn", cause: report.Timestamp, fix: roslynDeterministic},
+}
+
+const (
+	roslynPathMap       = `Compile with -pathmap:"$PWD"=/src, which is the property PathMap in MSBuild.`
+	roslynDeterministic = "Compile with -deterministic, which is the property Deterministic in MSBuild."
+)
 
 // packerFixes are for the file list of an archive. They replace what its format advises, since a
 // build tool does not take an archiver's flags.

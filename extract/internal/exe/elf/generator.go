@@ -17,6 +17,9 @@ func (f *file) generator() string {
 		return version
 	}
 	compiler := f.commentedCompiler()
+	if compiler == "" && f.Machine == elf.EM_CUDA { // only NVIDIA's toolkit writes this machine's code
+		return "CUDA toolkit"
+	}
 	if version, isGCC := strings.CutPrefix(compiler, "GCC"); isGCC && f.usesFortranLibrary() {
 		return "gfortran" + version
 	}
