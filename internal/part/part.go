@@ -20,7 +20,7 @@ type Format struct {
 	Name    string // lower case, as in "tar"; also names the folder of its samples
 	Summary string // what it opens and shows, in one line
 	// Sniff reports whether the blob, which starts with head, is in this format. It runs for every
-	// differing blob, so it rejects on head wherever it can.
+	// differing blob that is not empty, so it rejects on head wherever it can.
 	Sniff func(head []byte, blob Blob) bool
 	// Open lists the parts. On damage it returns the parts that it could read along with the
 	// error; the bytes that they do not show are compared as hex.

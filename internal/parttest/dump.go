@@ -56,7 +56,7 @@ func Fuzz(f *testing.F, formats ...part.Format) {
 	tight.DecodedBytes, tight.Members = dumpLimit, 10_000
 	f.Fuzz(func(t *testing.T, data []byte, raw bool) {
 		for _, format := range formats {
-			if Sniff(format, data) {
+			if len(data) > 0 && Sniff(format, data) {
 				env := NewLimitedEnv(t, "input", tight)
 				env.RawViews = raw
 				Open(t, format, data, env)
