@@ -170,24 +170,26 @@ func (c *comparison) compareOpeners(f *frame, r *result) {
 
 // compareListed compares the files that two equal blobs list, if they list any.
 func (c *comparison) compareListed(f *frame, r *result) {
-	if formats, _, err := detect(f); err == nil && extract.Lists(formats[0]) && !c.open(f, r, formats) {
+	if formats, _, err := c.detect(f); err == nil && extract.Lists(formats[0]) && !c.open(f, r, formats) {
 		c.compareOpened(f, r, false)
 	}
 }
 
-func detect(f *frame) (formats [2]*part.Format, heads [2][]byte, err error) {
-	for i, s := range f.sides {
-		if heads[i], err = extract.Head(s.blob); err != nil {
-			break
+// detect takes both sides at once, since telling a format may take a search of the whole blob.
+func (c *comparison) detect(f *frame) (formats [2]*part.Format, heads [2][]byte, err error) {
+	var errs [2]error
+	c.pool.Each(2, func(i int) {
+		blob := f.sides[i].blob
+		if heads[i], errs[i] = extract.Head(blob); errs[i] == nil {
+			formats[i] = extract.Detect(heads[i], blob)
 		}
-		formats[i] = extract.Detect(heads[i], s.blob)
-	}
-	return formats, heads, err
+	})
+	return formats, heads, cmp.Or(errs[0], errs[1])
 }
 
 // compareBlobs shows how two blobs that are not equal differ. It always finds something.
 func (c *comparison) compareBlobs(f *frame, r *result) {
-	formats, heads, err := detect(f)
+	formats, heads, err := c.detect(f)
 	switch {
 	case err != nil:
 		c.fail(r, [2]error{err})

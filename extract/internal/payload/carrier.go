@@ -21,9 +21,13 @@ var Carrier = part.Format{
 	Open: openCarrier,
 }
 
+// carrierReach is how far into an unknown file its first payload may start. It keeps the search
+// from doubling the time that a huge opaque file takes.
+const carrierReach = 128 << 20
+
 // holdsPayload does not count the blob itself, whose own format has refused it.
 func holdsPayload(blob part.Blob) bool {
-	first := newSearch(blob, limits.Default).run(1)
+	first := newSearch(blob, limits.Default).run(1, carrierReach)
 	return len(first) > 0 && (first[0].Len < blob.Size() || first[0].kind.suffix == zlibSuffix)
 }
 

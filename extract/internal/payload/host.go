@@ -23,7 +23,7 @@ type Host struct {
 func (h *Host) Search(section string, within part.Extent, skipped ...part.Extent) {
 	first := len(h.Parts)
 	for _, free := range uncovered(part.Clip(within, h.Blob.Size()), skipped) {
-		for _, f := range newSearch(part.Window(h.Blob, free.Off, free.Len), h.Limits).run(maxPayloads - len(h.Parts)) {
+		for _, f := range newSearch(part.Window(h.Blob, free.Off, free.Len), h.Limits).run(maxPayloads-len(h.Parts), free.Len) {
 			f.Off += free.Off
 			label := fmt.Sprintf("payload %d%s", len(h.Parts)-first+1, f.kind.suffix)
 			if section != "" && f.Off == within.Off {
@@ -56,7 +56,9 @@ func (h *Host) Labels() map[int64]*string {
 }
 
 // Holds reports whether a blob holds a payload.
-func Holds(blob part.Blob, l limits.Limits) bool { return len(newSearch(blob, l).run(1)) > 0 }
+func Holds(blob part.Blob, l limits.Limits) bool {
+	return len(newSearch(blob, l).run(1, blob.Size())) > 0
+}
 
 // Whole records a member that the host's format knows by name, such as a section.
 func (h *Host) Whole(key string, at part.Extent) {

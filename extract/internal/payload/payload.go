@@ -48,8 +48,8 @@ func newSearch(blob part.Blob, l limits.Limits) *search {
 	return s
 }
 
-// run returns up to most payloads.
-func (s *search) run(most int) []found {
+// run returns up to most payloads: those whose magic lies before reach, and one that ends the blob.
+func (s *search) run(most int, reach int64) []found {
 	// An archive that ends with the blob is found first, which saves checking its members.
 	var last []found
 	end := s.blob.Size()
@@ -61,7 +61,7 @@ func (s *search) run(most int) []found {
 			}
 		}
 	}
-	s.scan(end, most-len(last))
+	s.scan(min(end, reach), most-len(last))
 	for len(s.found) > 0 && s.covered() > end {
 		s.found = s.found[:len(s.found)-1]
 	}

@@ -50,4 +50,15 @@ func TestAMagicNumberAloneIsNoPayload(t *testing.T) {
 	}
 }
 
+func TestAPayloadMayEndPastTheReach(t *testing.T) {
+	payload := treetest.Pack(t, "gzip", "gzip <tree/noise >out")
+	blob := part.FromBytes(slices.Concat(bytes.Repeat([]byte{0xee}, 999), payload, []byte("rest")))
+	if got := newSearch(blob, limits.Default).run(1, 900); len(got) != 0 {
+		t.Errorf("found %+v, which starts past the reach", got)
+	}
+	if got := newSearch(blob, limits.Default).run(1, 1100); len(got) != 1 || got[0].Len != int64(len(payload)) {
+		t.Errorf("found %+v, want all %d bytes", got, len(payload))
+	}
+}
+
 func FuzzCarrier(f *testing.F) { parttest.Fuzz(f, Carrier) }
