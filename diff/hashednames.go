@@ -79,9 +79,7 @@ func (c *comparison) watchHashedNames(f *frame, renamed map[string]string) {
 func (c *comparison) pairHashedFiles(tree *frame) map[string]string {
 	flat := c.enter(tree, &pairing{parts: [2]*part.Part{{}, {}}})
 	defer c.leave(flat)
-	for i, s := range flat.sides {
-		s.opened = &part.Opened{Parts: extract.HashedFiles(tree.sides[i].blob)}
-	}
+	c.pool.Each(2, func(i int) { flat.sides[i].opened = &part.Opened{Parts: extract.HashedFiles(tree.sides[i].blob)} })
 	return c.pairParts(flat).renamed
 }
 

@@ -3,6 +3,7 @@ package rules
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Collations tells whether each of two sequences is sorted, one as bytes and one as in a dictionary.
@@ -49,18 +50,34 @@ func (s *sorting) restart(text string) {
 // inDictionaryOrder approximates the collation of a language's locale: case is ignored, and
 // punctuation is either ignored or comes first, depending on the C library.
 func inDictionaryOrder(first, second string) bool {
-	for _, punctuation := range [...]rune{-1, ' '} {
-		fold := func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return unicode.ToLower(r)
-			}
-			return punctuation
-		}
-		if strings.Map(fold, first) <= strings.Map(fold, second) {
-			return true
+	return inFoldedOrder(first, second, true) || inFoldedOrder(first, second, false)
+}
+
+// inFoldedOrder reads the texts only as far as they agree, since every changed line comes here.
+func inFoldedOrder(first, second string, skipPunctuation bool) bool {
+	for {
+		var a, b rune
+		a, first = nextFolded(first, skipPunctuation)
+		b, second = nextFolded(second, skipPunctuation)
+		if a != b || a == 0 {
+			return a <= b
 		}
 	}
-	return false
+}
+
+// nextFolded returns the next letter or digit in lower case, a space for punctuation, or 0 at the end.
+func nextFolded(text string, skipPunctuation bool) (folded rune, rest string) {
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		text = text[size:]
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r), text
+		}
+		if !skipPunctuation {
+			return ' ', text
+		}
+	}
+	return 0, ""
 }
 
 // Differ reports whether the sides are sorted under different collations, but for a tenth of their items.
