@@ -85,7 +85,12 @@ func (f *firefox) call(command string, parameters map[string]any) any {
 	return result["value"]
 }
 
-func (f *firefox) visit(url string) { f.call("WebDriver:Navigate", map[string]any{"url": url}) }
+// visit leaves the current page first. Marionette does not wait for a page whose fragment equals the last one's.
+func (f *firefox) visit(url string) {
+	for _, next := range []string{"about:blank", url} {
+		f.call("WebDriver:Navigate", map[string]any{"url": next})
+	}
+}
 
 func (f *firefox) run(script string) any {
 	return f.call("WebDriver:ExecuteScript", map[string]any{"script": "return " + script, "args": []any{}})
