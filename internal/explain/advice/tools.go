@@ -27,6 +27,8 @@ var compilerFixes = []toolFix{
 		`/pdbaltpath:%_PDB% /pdbsourcepath:X:\src /Brepro.`},
 	{cue: "tmpxft_", cause: report.TempName, fix: "Pass --objdir-as-tempdir to nvcc, so that its intermediate files get fixed names."},
 	{tools: "cuda nvcc", cause: report.BuildPath, fix: "nvcc cannot map the paths in device code. Leave out -lineinfo and -G, or build in a fixed folder."},
+	{tools: "cuda nvcc", cause: report.Timestamp, fix: "With -lineinfo or -G, nvcc records when each source was last changed. " +
+		`Run touch -d "@$SOURCE_DATE_EPOCH" on the sources first, and set SOURCE_DATE_EPOCH for any __DATE__.`},
 	{cue: ".mesonpy-", cause: report.TempName, fix: "Give meson-python a fixed build folder: -Cbuild-dir=build, or -Cbuilddir=build before version 0.13."},
 	{tools: "cmake", cause: report.Timestamp, fix: "Set SOURCE_DATE_EPOCH, and pass UTC to string(TIMESTAMP)."},
 	{tools: "go", cause: report.BuildPath, fix: "Pass -trimpath to go build."},
