@@ -47,3 +47,20 @@ func TestExplainTellsWhatIsMissing(t *testing.T) {
 		expect(t, explained(t, `{"diffoscope-json-version": 1, "source1": "a", "source2": "b", `+details+`}`), want)
 	}
 }
+
+func TestOnlyThePathInsideTheInputMakesABuildCache(t *testing.T) {
+	for _, c := range []struct{ outside, inside, cause string }{
+		{"out", "var/cache/app", "build-cache"},
+		{"out", "var/lib/app", "content"},
+		{"var/cache/pbuilder", "etc", "content"},
+		{"root/.cache", "etc", "content"},
+	} {
+		t.Run(c.outside+" "+c.inside, func(t *testing.T) {
+			dir := t.TempDir()
+			parttest.Shell(t, dir, "o="+c.outside+" i="+c.inside+`
+				mkdir -p $o/a/$i $o/b/$i && echo 'mode = one' >$o/a/$i/state && echo 'mode = other' >$o/b/$i/state
+				find $o -exec touch -t 202001010000 {} +`)
+			expect(t, comparePaths(t, filepath.Join(dir, c.outside, "a"), filepath.Join(dir, c.outside, "b"), diff.DefaultOptions()), c.cause)
+		})
+	}
+}

@@ -18,6 +18,7 @@ import (
 // A frame is a pair of blobs under comparison, with what they inherit from those around them.
 type frame struct {
 	parent *frame // nil for the frame above the arguments
+	name   string // within the parent, which for a file on disk is less than its label
 	sides  [2]*side
 	scope  *store.Scope
 	depth  int   // containers opened around and including this one
@@ -68,8 +69,11 @@ type side struct {
 func (c *comparison) enter(parent *frame, pair *pairing) *frame {
 	first := pair.first()
 	f := &frame{
-		parent: parent, scope: c.store.NewScope(), depth: parent.depth, span: pair.span,
+		parent: parent, name: first.Name(), scope: c.store.NewScope(), depth: parent.depth, span: pair.span,
 		archives: parent.archives, crowd: pair.crowd, detail: pair.detail, generator: parent.generator, builds: parent.builds, releases: parent.releases, decided: parent.decided,
+	}
+	if first.External {
+		f.name = first.Key
 	}
 	f.role, f.advice = parent.inherited(first)
 	if parent.payloads[first.Key] {

@@ -38,12 +38,12 @@ func (f *frame) isOpened() bool {
 // isProgram reports whether the frame's blobs were opened as machine code.
 func (f *frame) isProgram() bool { return f.isOpened() && f.machine() == part.Processor }
 
-// path joins the names that lead to the frame's left blob from inside the input, as far as they can
+// path joins the names that lead to the frame's blobs from inside the input, as far as they can
 // say what a file is for.
 func (f *frame) path() (path string) {
 	const deepest = 16
 	for depth := 0; depth < deepest && f.parent != nil && !f.isRoot(); depth++ {
-		path, f = "/"+f.sides[0].label+path, f.parent
+		path, f = "/"+f.name+path, f.parent
 	}
 	return path
 }

@@ -96,7 +96,7 @@ func cluesOf(r *report.Report, f *report.Finding, sides [2]facts.Facts) []*clue 
 		nodes := nodesAlong(r.Root, place.Path)
 		c.readNames(nodes, place)
 		c.readDiff(nodes[len(nodes)-1].Diff, place.Item)
-		c.setting = strings.Join(slices.Concat([]string{path.Base(r.Root.Source1)}, place.Path, []string{place.Item, f.Generator, c.line()}), " > ")
+		c.setting = strings.Join(append(namesWithin(r.Root.Source1, place.Path), place.Item, f.Generator, c.line()), " > ")
 		c.narrow(varied)
 		c.narrow(c.statedInputs(sides))
 		if f.Cause == report.BuildPath && !homeFolder.MatchString(c.value+" "+c.otherValue) {
@@ -106,6 +106,15 @@ func cluesOf(r *report.Report, f *report.Finding, sides [2]facts.Facts) []*clue 
 		clues = append(clues, c)
 	}
 	return clues
+}
+
+// namesWithin returns the input's last name and the names below it, without the folders that the input lies in.
+func namesWithin(input string, below []string) []string {
+	names := []string{path.Base(input)}
+	for _, name := range below {
+		names = append(names, strings.TrimPrefix(name, input))
+	}
+	return names
 }
 
 // narrow keeps the inputs that other evidence points to as well, if there are any.

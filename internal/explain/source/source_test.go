@@ -135,3 +135,10 @@ func BenchmarkGoTree(b *testing.B) {
 		}
 	}
 }
+
+func TestTheFoldersAroundTheInputsAreNoEvidence(t *testing.T) {
+	const files = "-- go/a/out --\n/build/first/pkg/data\n-- go/b/out --\n/build/second-try/pkg/data\n-- go/source/Makefile --\ntool:\n\tgo build -o tool .\n"
+	if got := firstSources(compare(t, filepath.Join(unpack(t, txtar.Parse([]byte(files))), "go"))); got != "build-path" {
+		t.Errorf("got %q, want build-path without a line", got)
+	}
+}
