@@ -82,14 +82,15 @@ func isUnseen(text []byte, i int) bool {
 // spelled is visible for names and values, in which the characters that cannot be seen are spelled
 // out as well.
 func spelled(text string) string {
-	in := []byte(visible(text))
-	out := make([]byte, 0, len(in))
-	for i, r := range string(in) {
-		if isUnseen(in, i) {
-			out = appendEscape(out, in[i:])
-		} else {
-			out = utf8.AppendRune(out, r)
+	in := appendVisible(nil, []byte(text))
+	var out []byte
+	start := 0
+	for i, c := range in {
+		if c >= utf8.RuneSelf && utf8.RuneStart(c) && isUnseen(in, i) {
+			_, size := utf8.DecodeRune(in[i:])
+			out = appendEscape(append(out, in[start:i]...), in[i:])
+			start = i + size
 		}
 	}
-	return string(out)
+	return string(out) + string(in[start:])
 }

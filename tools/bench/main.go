@@ -11,6 +11,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -91,13 +92,13 @@ func (b bench) realPairs() error {
 	return nil
 }
 
-// identical measures the first scale pair's left side against a copy of itself, beside cmp.
+// identical measures the text pair's left side against a copy of itself, beside cmp.
 func (b bench) identical() error {
-	names := strings.Fields(*scale)
-	if len(names) == 0 {
+	const name = "text"
+	if !slices.Contains(strings.Fields(*scale), name) {
 		return nil
 	}
-	left, _, err := sides(names[0])
+	left, _, err := sides(name)
 	if err != nil {
 		return err
 	}
@@ -108,7 +109,7 @@ func (b bench) identical() error {
 	if err := errors.Join(errCopy, errOurs, errTheirs, os.Remove(twin)); err != nil {
 		return err
 	}
-	fmt.Printf("\nIdentical files (%s): %.2f s, against %.2f s for cmp: %.2f times.\n", names[0], ours.seconds, theirs.seconds, ours.seconds/theirs.seconds)
+	fmt.Printf("\nIdentical files (%s): %.2f s, against %.2f s for cmp: %.2f times.\n", name, ours.seconds, theirs.seconds, ours.seconds/theirs.seconds)
 	return nil
 }
 
