@@ -86,7 +86,7 @@ func spelled(text string) string {
 	var out []byte
 	start := 0
 	for i, c := range in {
-		if c >= utf8.RuneSelf && utf8.RuneStart(c) && isUnseen(in, i) {
+		if c >= utf8.RuneSelf && isUnseen(in, i) {
 			_, size := utf8.DecodeRune(in[i:])
 			out = appendEscape(append(out, in[start:i]...), in[i:])
 			start = i + size
