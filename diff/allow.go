@@ -83,7 +83,7 @@ func covers(pattern string, root *report.Node, files []fileName) bool {
 		if matchesInput(pattern, input) {
 			return true
 		}
-		inside := strings.TrimPrefix(pattern, strings.TrimSuffix(input, "/")+"/")
+		inside := report.NameWithin(input, pattern)
 		anywhere := !strings.Contains(strings.TrimSuffix(inside, "/"), "/") && inside == pattern
 		inside = strings.Trim(strings.TrimPrefix(strings.ReplaceAll(inside, "/./", "/"), "./"), "/")
 		names := []string{path.Base(input)}

@@ -182,6 +182,5 @@ func nodeSightings(n *report.Node, cause report.Cause, files []fileName, root *r
 
 // memberPath returns a node's name without the input folder's, and without a leading "./" or "/".
 func memberPath(label, input string) string {
-	label = strings.TrimPrefix(label, strings.TrimSuffix(input, "/")+"/")
-	return strings.TrimPrefix(path.Clean("/"+label), "/")
+	return strings.TrimPrefix(path.Clean("/"+report.NameWithin(input, label)), "/")
 }

@@ -4,7 +4,6 @@ import (
 	"hash/fnv"
 	"slices"
 	"strconv"
-	"strings"
 
 	"bindiff/diff/report"
 )
@@ -28,8 +27,8 @@ func newOutline(root *report.Node) *outline {
 func outlineOf(n *report.Node, parent *outline, idUses map[string]int) *outline {
 	o := &outline{Node: n, id: "tree", name: n.Source1, otherName: n.Source2}
 	if parent != nil {
-		o.name = strings.TrimPrefix(n.Source1, strings.TrimSuffix(parent.Source1, "/")+"/")
-		o.otherName = strings.TrimPrefix(n.Source2, strings.TrimSuffix(parent.Source2, "/")+"/")
+		o.name = report.NameWithin(parent.Source1, n.Source1)
+		o.otherName = report.NameWithin(parent.Source2, n.Source2)
 		hash := fnv.New32a()
 		hash.Write([]byte(parent.id + "\x00" + o.name))
 		o.id = "n" + strconv.FormatUint(uint64(hash.Sum32()), 36)

@@ -95,7 +95,7 @@ func withinInput(r *report.Report, names []string) []string {
 	}
 	within := slices.Clone(names)
 	for i := range within {
-		within[i] = strings.TrimPrefix(within[i], strings.TrimSuffix(r.Root.Source1, "/")+"/")
+		within[i] = report.NameWithin(r.Root.Source1, within[i])
 	}
 	return within
 }

@@ -202,6 +202,12 @@ type Place struct {
 	Line   int      `json:"line,omitempty"`   // in File
 }
 
+// NameWithin returns a node's name without the folder that it starts with, as the names of files on
+// disk do. Any other name stays as it is.
+func NameWithin(folder, name string) string {
+	return strings.TrimPrefix(name, strings.TrimSuffix(folder, "/")+"/")
+}
+
 // Walk yields n and every node below it, parents first, each with its Place.Path. The path is
 // valid until the next step.
 func (n *Node) Walk() iter.Seq2[[]string, *Node] {

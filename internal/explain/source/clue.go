@@ -112,7 +112,7 @@ func cluesOf(r *report.Report, f *report.Finding, sides [2]facts.Facts) []*clue 
 func namesWithin(input string, below []string) []string {
 	names := []string{path.Base(input)}
 	for _, name := range below {
-		names = append(names, strings.TrimPrefix(name, input))
+		names = append(names, report.NameWithin(input, name))
 	}
 	return names
 }
